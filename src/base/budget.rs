@@ -1,0 +1,142 @@
+//! Limits on time and memory, and the account that a search keeps against them.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+/// How much one claim or one trace may cost.
+///
+/// ```
+/// # use std::time::Duration;
+/// let limits = flowexpr::Limits::default().timeout(Duration::from_secs(5)).memory(256 << 20);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) memory: usize,
+}
+
+impl Limits {
+    const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+    /// States have 32-bit ids, which more memory than this could exhaust.
+    const MOST_MEMORY: u64 = 64 << 30;
+
+    /// The wall time for each claim or trace.
+    ///
+    /// Without it a claim gets 60 seconds. A trace gets 60 seconds for each batch of events, so
+    /// that a long stream never times out while it makes progress.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// With a timeout that progress does not renew.
+    pub(crate) fn with_fixed_timeout(self) -> Self {
+        self.timeout(self.timeout.unwrap_or(Self::DEFAULT_TIMEOUT))
+    }
+
+    /// The bytes that states and caches may take: 2 GiB by default, and 64 GiB at most.
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: bytes.min(Self::MOST_MEMORY).try_into().unwrap_or(usize::MAX), ..self }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { timeout: None, memory: 2 << 30 }
+    }
+}
+
+/// Why an answer is unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// This much time ran out.
+    Time(Duration),
+    /// This many bytes were not enough.
+    Memory(usize),
+    /// Shuffle closure or a count gave the search infinitely many states, and it gave up.
+    Unbounded,
+    /// A trace has more events than 64 bits can count.
+    Length,
+    /// The matcher did not confirm a witness. That is a bug, and no verdict rests on it.
+    Replay,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Time(time) => write!(f, "reached the time limit of {} s", time.as_secs_f64()),
+            Self::Memory(bytes) => {
+                write!(f, "reached the memory limit of {} MiB", bytes.div_ceil(1 << 20))
+            }
+            Self::Unbounded => f.write_str("the states to search have no bound"),
+            Self::Length => f.write_str("the trace has more than 2^64 events"),
+            Self::Replay => f.write_str("a witness did not replay, which is a bug in flowexpr"),
+        }
+    }
+}
+
+impl std::error::Error for Limit {}
+
+/// What is left of the [`Limits`].
+#[derive(Clone, Debug)]
+pub(crate) struct Budget {
+    limits: Limits,
+    /// Set at the first look at the clock, so that cheap work never reads it.
+    started: Option<Instant>,
+    work: u64,
+    next_look: u64,
+    /// The work after which a search of an infinite space gives up.
+    horizon: u64,
+}
+
+impl Budget {
+    const WORK_BETWEEN_LOOKS: u64 = 2048;
+
+    pub fn new(limits: Limits) -> Self {
+        let next_look = Self::WORK_BETWEEN_LOOKS;
+        Self { limits, started: None, work: 0, next_look, horizon: u64::MAX }
+    }
+
+    pub fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    /// Allows `work` more units before [`Limit::Unbounded`]; `None` allows any amount.
+    pub fn set_horizon(&mut self, work: Option<u64>) {
+        self.horizon = work.map_or(u64::MAX, |work| self.work.saturating_add(work));
+    }
+
+    pub fn has_horizon(&self) -> bool {
+        self.horizon != u64::MAX
+    }
+
+    pub fn is_past_horizon(&self) -> bool {
+        self.work > self.horizon
+    }
+
+    /// Records work; a unit is about one move made or looked up.
+    #[inline]
+    pub fn spend(&mut self, work: usize) -> Result<(), Limit> {
+        self.work += work as u64;
+        if self.work < self.next_look { Ok(()) } else { self.look_at_clock() }
+    }
+
+    pub fn look_at_clock(&mut self) -> Result<(), Limit> {
+        let timeout = self.limits.timeout.unwrap_or(Limits::DEFAULT_TIMEOUT);
+        if self.started.get_or_insert_with(Instant::now).elapsed() > timeout {
+            return Err(Limit::Time(timeout));
+        }
+        if self.is_past_horizon() {
+            return Err(Limit::Unbounded);
+        }
+        self.next_look = self.work + Self::WORK_BETWEEN_LOOKS;
+        Ok(())
+    }
+
+    /// Checks that `bytes` of data fit. They count for half as much again, since a table that
+    /// grows holds its old and its new storage at once.
+    pub fn hold(&self, bytes: usize) -> Result<(), Limit> {
+        let limit = self.limits.memory;
+        if bytes.saturating_add(bytes / 2) > limit { Err(Limit::Memory(limit)) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,148 @@
+//! Events and sets of events, by name.
+
+use std::borrow::Borrow;
+use std::fmt::{self, Write};
+use std::sync::Arc;
+
+use super::{OrderedSet, joined};
+
+/// The name of something that can happen. Cheap to clone.
+///
+/// `Display` writes it as a spec would, in quotes where it needs them.
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Event(Arc<str>);
+
+impl Event {
+    /// The name, with no quotes.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    fn needs_quotes(&self) -> bool {
+        let is_word = |part: &str| {
+            !matches!(part, "" | "_" | "λ" | "ε")
+                && part.chars().all(|c| c.is_alphanumeric() || c == '_')
+        };
+        !self.0.split(['.', '-']).all(is_word)
+    }
+}
+
+impl From<&str> for Event {
+    fn from(name: &str) -> Self {
+        Self(name.into())
+    }
+}
+
+impl From<String> for Event {
+    fn from(name: String) -> Self {
+        Self(name.into())
+    }
+}
+
+impl AsRef<str> for Event {
+    fn as_ref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Borrow<str> for Event {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Debug for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.needs_quotes() {
+            return f.write_str(&self.0);
+        }
+        f.write_char('"')?;
+        for c in self.0.chars() {
+            match c {
+                '"' | '\\' => write!(f, "\\{c}")?,
+                // A name from a log must not reach the terminal as an escape sequence.
+                _ if c.is_control() => write!(f, "{}", c.escape_default())?,
+                _ => f.write_char(c)?,
+            }
+        }
+        f.write_char('"')
+    }
+}
+
+/// Some events, or every event but some.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EventSet {
+    listed: Arc<[Event]>,
+    is_complement: bool,
+}
+
+impl EventSet {
+    /// These events and no others.
+    pub fn of(events: impl IntoIterator<Item: Into<Event>>) -> Self {
+        let distinct: OrderedSet<Event> = events.into_iter().map(Into::into).collect();
+        Self { listed: distinct.into_iter().collect(), is_complement: false }
+    }
+
+    /// Every event but these, whether or not anything names it.
+    pub fn except(events: impl IntoIterator<Item: Into<Event>>) -> Self {
+        Self::of(events).complement()
+    }
+
+    /// Every event.
+    pub fn all() -> Self {
+        Self { listed: Arc::new([]), is_complement: true }
+    }
+
+    /// Every event that is not in this set.
+    pub fn complement(&self) -> Self {
+        Self { listed: self.listed.clone(), is_complement: !self.is_complement }
+    }
+
+    /// The members or, if [`is_complement`](Self::is_complement), the exceptions.
+    pub fn listed(&self) -> &[Event] {
+        &self.listed
+    }
+
+    /// Whether the set holds every event but those [`listed`](Self::listed).
+    pub fn is_complement(&self) -> bool {
+        self.is_complement
+    }
+
+    /// Whether the set holds no event.
+    pub fn is_empty(&self) -> bool {
+        self.listed.is_empty() && !self.is_complement
+    }
+
+    /// The set as an expression: `a`, `[a b]`, `[^a b]` or `_`.
+    pub(crate) fn as_class(&self) -> String {
+        match (self.is_complement, self.listed()) {
+            (false, [event]) => event.to_string(),
+            (false, listed) => format!("[{}]", joined(listed, " ")),
+            (true, []) => "_".into(),
+            (true, listed) => format!("[^{}]", joined(listed, " ")),
+        }
+    }
+
+    /// Whether `event` is a member. Linear in the events listed.
+    pub fn contains(&self, event: &str) -> bool {
+        self.listed.iter().any(|listed| listed.as_str() == event) != self.is_complement
+    }
+}
+
+impl fmt::Display for EventSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = joined(self.listed(), ", ");
+        match (self.is_complement, self.listed.is_empty()) {
+            (false, true) => f.write_str("no event"),
+            (false, false) => f.write_str(&names),
+            (true, true) => f.write_str("any event"),
+            (true, false) => write!(f, "any event but {names}"),
+        }
+    }
+}

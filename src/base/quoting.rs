@@ -1,0 +1,32 @@
+//! Names in double quotes, as both specs and traces write them.
+//!
+//! `\"` is a quote and `\\` is a backslash. Any other backslash stands for itself, so that a
+//! Windows path needs no care.
+
+use std::borrow::Cow;
+
+/// The length, quotes included, of the quoted name that starts `text`; `None` if its line or the
+/// text ends first.
+pub(crate) fn quoted_len(text: &str) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let mut at = 1;
+    loop {
+        at += match bytes.get(at..)? {
+            [] | [b'\n' | b'\r', ..] => return None,
+            [b'"', ..] => return Some(at + 1),
+            [b'\\', b'"' | b'\\', ..] => 2,
+            _ => 1,
+        };
+    }
+}
+
+/// The name within a text that [`quoted_len`] measured.
+pub(crate) fn unquote(quoted: &str) -> Cow<'_, str> {
+    let inner = &quoted[1..quoted.len() - 1];
+    if !inner.contains('\\') {
+        return inner.into();
+    }
+    let pieces: Vec<String> =
+        inner.split("\\\\").map(|piece| piece.replace("\\\"", "\"")).collect();
+    pieces.join("\\").into()
+}

@@ -1,0 +1,171 @@
+//! The command line.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use flowexpr::Limits;
+
+const AFTER_HELP: &str = "\
+A SPEC is FILE.flow:NAME, a .flow file with one flow or one named `main`, or an expression.
+
+Exit status: 0 holds or accepted; 1 fails, rejected or incomplete; 2 bad input; 3 unknown.";
+
+/// Match traces, prove inclusion and safety, and draw automata, with Shaw's flow expressions
+#[derive(Parser)]
+#[command(version, after_help = AFTER_HELP)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Decide every `check` in .flow files
+    Check {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Check that traces fit a spec
+    #[command(after_help = AFTER_HELP)]
+    Match(Match),
+    /// Decide whether every word of A is a word of B
+    #[command(after_help = AFTER_HELP)]
+    Subset(Pair),
+    /// Decide whether A and B have the same words
+    #[command(after_help = AFTER_HELP)]
+    Equal(Pair),
+    /// Draw a spec as an automaton
+    #[command(after_help = AFTER_HELP)]
+    Draw(Draw),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Common {
+    /// Override a const, as in -D n=20
+    #[arg(short = 'D', long = "define", value_name = "NAME=INTEGER", global = true, value_parser = definition)]
+    pub definitions: Vec<(String, i128)>,
+    /// Each character is an event, in specs and in traces
+    #[arg(long, global = true)]
+    pub chars: bool,
+    /// Print one JSON object for each result
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Give up on a claim or a trace after this long [default: 60, renewed as a trace advances]
+    #[arg(long, value_name = "SECONDS", global = true, value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// Give up rather than use more memory than this, as in 500M or 8G [default: 2G]
+    #[arg(long, value_name = "SIZE", global = true, value_parser = size)]
+    memory: Option<u64>,
+}
+
+impl Common {
+    pub fn limits(&self) -> Limits {
+        let limits =
+            self.timeout.map_or_else(Limits::default, |timeout| Limits::default().timeout(timeout));
+        self.memory.map_or(limits, |bytes| limits.memory(bytes))
+    }
+}
+
+#[derive(Args)]
+pub struct Pair {
+    /// A SPEC
+    pub a: String,
+    /// A SPEC
+    pub b: String,
+}
+
+#[derive(Args)]
+pub struct Match {
+    /// What the traces must fit
+    pub spec: String,
+    /// Files of events split by white space or commas; `-` or none is standard input
+    #[arg(value_name = "TRACE")]
+    pub traces: Vec<PathBuf>,
+    /// Each line is a trace, and an empty line is the empty one
+    #[arg(long)]
+    pub lines: bool,
+    /// An unfinished trace passes
+    #[arg(long)]
+    pub prefix: bool,
+    /// Explain this many failures in each file, and count the rest
+    #[arg(long, value_name = "NUMBER", default_value_t = 10, conflicts_with = "json")]
+    pub show: u64,
+    /// Use at most this many threads [default: one for each core]
+    #[arg(long, value_name = "NUMBER")]
+    pub threads: Option<NonZero<usize>>,
+}
+
+#[derive(Args)]
+pub struct Draw {
+    /// What to draw
+    pub spec: String,
+    /// Write to this file, in the format of its ending [default: DOT on standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The format, whatever the ending
+    #[arg(long)]
+    pub format: Option<Format>,
+    /// Draw a deterministic automaton, with counts unrolled
+    #[arg(long)]
+    pub dfa: bool,
+    /// Draw the smallest deterministic automaton
+    #[arg(long)]
+    pub minimal: bool,
+    /// Light up a run: its events, a file of them, or a --json result; `-` is standard input
+    #[arg(long, value_name = "EVENTS")]
+    pub trace: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    #[value(alias = "gv")]
+    Dot,
+    Svg,
+    Png,
+    Pdf,
+    #[value(alias = "mermaid")]
+    Mmd,
+}
+
+fn definition(text: &str) -> Result<(String, i128), String> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=INTEGER")?;
+    let number = |digits: &str| digits.trim().replace('_', "").parse::<i128>().ok();
+    let value = match value.split_once('^') {
+        None => number(value),
+        Some((base, power)) => number(base)
+            .zip(number(power))
+            .and_then(|(base, power)| base.checked_pow(power.try_into().ok()?)),
+    };
+    Ok((name.trim().into(), value.ok_or("the value must be an integer, such as 20 or 10^6")?))
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.trim_end_matches('s').parse().ok().filter(|&seconds: &f64| seconds > 0.);
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a number of seconds above 0".into())
+}
+
+fn size(text: &str) -> Result<u64, String> {
+    let (number, unit) =
+        text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
+    let unit = unit.to_lowercase();
+    let power = ["", "k", "m", "g", "t"]
+        .iter()
+        .position(|prefix| *prefix == unit.trim_end_matches('b').trim_end_matches('i'));
+    let bytes = number
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .zip(power)
+        .map(|(number, power)| number * 1024f64.powi(power as i32));
+    match bytes {
+        Some(bytes) if bytes >= 1048576. => Ok(bytes as u64),
+        _ => Err("expected a size of at least 1M, such as 500M or 8G".into()),
+    }
+}

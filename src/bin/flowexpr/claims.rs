@@ -1,0 +1,133 @@
+//! `check`, `subset` and `equal`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use flowexpr::{Decision, Diagnostic, Flow, Limits, Timeline, Verdict};
+
+use crate::args::{Common, Pair};
+use crate::json::{self, ClaimResult, Origin};
+use crate::output::{Failure, Status, complain, stdout};
+use crate::specs;
+
+pub fn compare(
+    pair: &Pair,
+    decide: fn(&Flow, &Flow, Limits) -> Decision,
+    common: &Common,
+) -> Result<Status, Failure> {
+    let [a, b] = specs::flows([&pair.a, &pair.b], common)?;
+    Ok(print(&mut stdout(common.json), None, &decide(&a, &b, common.limits()), common)?)
+}
+
+pub fn check(files: &[PathBuf], common: &Common) -> Result<Status, Failure> {
+    let mut loader = specs::loader(common);
+    let mut statuses = Vec::new();
+    let mut specs = Vec::new();
+    for path in files {
+        match specs::load(&mut loader, path) {
+            Ok(spec) => specs.push((path.display().to_string(), spec)),
+            Err(error) => statuses.push(complain(&error)),
+        }
+    }
+    if statuses.is_empty() {
+        loader.check_definitions()?;
+        if specs.iter().all(|(_, spec)| spec.checks().is_empty()) {
+            return Err(Diagnostic::new("there is nothing to check")
+                .help("state a claim, as in `check A <= B`")
+                .into());
+        }
+    }
+    let mut out = stdout(common.json);
+    for (file, spec) in &specs {
+        for check in spec.checks() {
+            let origin = Origin { file, line: check.line(), claim: check.text() };
+            statuses.push(print(&mut out, Some(origin), &check.decide(common.limits()), common)?);
+        }
+    }
+    if !common.json && !specs.is_empty() {
+        let count = |status| statuses.iter().filter(|&&each| each == status).count();
+        let (held, failed, unknown) =
+            (count(Status::Passed), count(Status::Failed), count(Status::Unknown));
+        writeln!(out, "\n{held} held, {failed} failed, {unknown} unknown")?;
+        out.flush()?;
+    }
+    Ok(statuses.into_iter().max().unwrap_or_default())
+}
+
+fn print(
+    out: &mut impl Write,
+    origin: Option<Origin>,
+    decision: &Decision,
+    common: &Common,
+) -> io::Result<Status> {
+    let (status, verdict) = match decision.verdict {
+        Verdict::Holds => (Status::Passed, "holds"),
+        Verdict::Fails => (Status::Failed, "fails"),
+        Verdict::Unknown(_) => (Status::Unknown, "unknown"),
+    };
+    if common.json {
+        json::print(out, &ClaimResult::new(origin, verdict, decision))?;
+    } else {
+        match origin {
+            Some(Origin { file, line, claim }) => {
+                writeln!(out, "{file}:{line}: {}: {claim}", status.paint(verdict))?
+            }
+            None => writeln!(out, "{}", status.paint(verdict))?,
+        }
+        explain(out, decision)?;
+    }
+    out.flush()?;
+    Ok(status)
+}
+
+fn explain(out: &mut impl Write, decision: &Decision) -> io::Result<()> {
+    if let Verdict::Unknown(limit) = decision.verdict {
+        writeln!(out, "    {limit}")?;
+    }
+    if let Some(witness) = &decision.witness {
+        let doubt = if witness.is_shortest { "" } else { " (a shorter one may exist)" };
+        writeln!(out, "    {}{doubt}: {}", witness.fault, witness.word)?;
+        if let Some(timeline) =
+            witness.timeline.as_ref().filter(|timeline| !timeline.moments.is_empty())
+        {
+            print_table(out, timeline)?;
+        }
+    }
+    decision.note.iter().try_for_each(|note| writeln!(out, "    note: {note}"))
+}
+
+fn print_table(out: &mut impl Write, timeline: &Timeline) -> io::Result<()> {
+    let row =
+        |number: String, step: &str, values: &[String]| [&[number, step.into()], values].concat();
+    let mut rows = vec![row("step".into(), "event", &timeline.columns)];
+    let mut last_number = 0;
+    for moment in &timeline.moments {
+        if moment
+            .number
+            .is_some_and(|number| number > std::mem::replace(&mut last_number, number) + 1)
+        {
+            rows.push(row("…".into(), "", &[]));
+        }
+        rows.push(row(
+            moment.number.map(|number| number.to_string()).unwrap_or_default(),
+            &moment.step,
+            &moment.values,
+        ));
+    }
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max().unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
+    for row in &rows {
+        let cells =
+            row.iter().zip(&widths).skip(1).map(|(cell, &width)| format!("  {cell:<width$}"));
+        writeln!(
+            out,
+            "      {:>width$}{}",
+            row[0],
+            cells.collect::<String>().trim_end(),
+            width = widths[0]
+        )?;
+    }
+    Ok(())
+}

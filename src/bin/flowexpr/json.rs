@@ -1,0 +1,170 @@
+//! The objects that `--json` prints, and the reading back of a witness.
+
+use std::io::{self, Write};
+
+use flowexpr::{Decision, Event, EventSet, Fault, Outcome, Report, Verdict, Word};
+use serde::{Deserialize, Serialize};
+
+/// A longer witness is written as blocks with counts.
+const LONGEST_UNFOLDED: u64 = 10_000;
+
+pub fn print(out: &mut impl Write, object: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, object)?;
+    out.write_all(b"\n")
+}
+
+fn names(events: &[Event]) -> impl Iterator<Item = &str> {
+    events.iter().map(Event::as_str)
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Stretch {
+    Event(String),
+    Folded { events: Vec<String>, times: u64 },
+}
+
+fn stretches(word: &Word) -> Vec<Stretch> {
+    if word.len() <= LONGEST_UNFOLDED {
+        return word.events().map(|event| Stretch::Event(event.as_str().into())).collect();
+    }
+    word.blocks()
+        .map(|(events, times)| Stretch::Folded {
+            events: names(events).map(Into::into).collect(),
+            times,
+        })
+        .collect()
+}
+
+/// The word of a witness array, or of a result that has one.
+pub fn read_witness(text: &str) -> Option<Word> {
+    let value: serde_json::Value = serde_json::from_str(text).ok()?;
+    let mut word = Word::default();
+    for stretch in Vec::<Stretch>::deserialize(value.get("witness").unwrap_or(&value)).ok()? {
+        match stretch {
+            Stretch::Event(event) => word.push(&[event.into()], 1),
+            Stretch::Folded { events, times } => {
+                word.push(&events.into_iter().map(Event::from).collect::<Vec<_>>(), times)
+            }
+        }
+    }
+    Some(word)
+}
+
+#[derive(Serialize)]
+pub struct Origin<'a> {
+    pub file: &'a str,
+    pub line: usize,
+    pub claim: &'a str,
+}
+
+#[derive(Serialize)]
+pub struct ClaimResult<'a> {
+    #[serde(flatten)]
+    origin: Option<Origin<'a>>,
+    verdict: &'static str,
+    #[serde(flatten)]
+    witness: Option<WitnessFields>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'a str>,
+    states: usize,
+}
+
+#[derive(Serialize)]
+struct WitnessFields {
+    witness: Vec<Stretch>,
+    shortest: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    side: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    at: Option<u64>,
+}
+
+impl<'a> ClaimResult<'a> {
+    pub fn new(origin: Option<Origin<'a>>, verdict: &'static str, decision: &'a Decision) -> Self {
+        let witness = decision.witness.as_ref().map(|witness| WitnessFields {
+            witness: stretches(&witness.word),
+            shortest: witness.is_shortest,
+            side: match witness.fault {
+                Fault::WordOfLeft | Fault::RunOfLeft => Some("left"),
+                Fault::WordOfRight => Some("right"),
+                _ => None,
+            },
+            at: if let Fault::NotAWord { at, .. } = witness.fault { at } else { None },
+        });
+        let reason = match decision.verdict {
+            Verdict::Unknown(limit) => Some(limit.to_string()),
+            _ => decision.witness.as_ref().map(|witness| witness.fault.to_string()),
+        };
+        Self {
+            origin,
+            verdict,
+            witness,
+            reason,
+            note: decision.note.as_deref(),
+            states: decision.explored,
+        }
+    }
+}
+
+#[derive(Default, Serialize)]
+pub struct TraceResult<'a> {
+    trace: String,
+    verdict: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    at: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    event: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expected: Option<Vec<&'a str>>,
+    /// Where `expected` is `["_"]`, the events that it leaves out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    except: Option<Vec<&'a str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exact: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    file: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    column: Option<u64>,
+}
+
+impl<'a> TraceResult<'a> {
+    pub fn new(
+        file: &'a str,
+        is_one_line: bool,
+        verdict: &'static str,
+        report: &'a Report,
+    ) -> Self {
+        let trace = if is_one_line { report.place.line.to_string() } else { file.into() };
+        let bare = Self { trace, verdict, file, ..Self::default() };
+        let event = report.event.as_ref().map(Event::as_str);
+        let placed = |bare| Self {
+            event,
+            line: Some(report.place.line),
+            column: Some(report.place.column),
+            ..bare
+        };
+        match &report.outcome {
+            Outcome::Accepted => bare,
+            Outcome::Unknown(limit) => Self { reason: Some(limit.to_string()), ..placed(bare) },
+            Outcome::Incomplete { expected, is_exact } => {
+                placed(bare).expecting(expected, *is_exact)
+            }
+            Outcome::Rejected { at, expected, is_exact } => {
+                Self { at: Some(*at), ..placed(bare).expecting(expected, *is_exact) }
+            }
+        }
+    }
+
+    fn expecting(self, events: &'a EventSet, is_exact: bool) -> Self {
+        let listed = Some(names(events.listed()).collect());
+        let (expected, except) =
+            if events.is_complement() { (Some(vec!["_"]), listed) } else { (listed, None) };
+        Self { expected, except, exact: (!is_exact).then_some(false), ..self }
+    }
+}

@@ -1,0 +1,29 @@
+//! The `flowexpr` command: arguments, printing and the exit status. The library does the rest.
+
+mod args;
+mod claims;
+mod drawing;
+mod json;
+mod output;
+mod specs;
+mod traces;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use flowexpr::Flow;
+
+use args::{Arguments, Command};
+use output::{Failure, Status};
+
+fn main() -> ExitCode {
+    let Arguments { command, common } = Arguments::parse();
+    let result = match command {
+        Command::Check { files } => claims::check(&files, &common),
+        Command::Subset(pair) => claims::compare(&pair, Flow::subset_of, &common),
+        Command::Equal(pair) => claims::compare(&pair, Flow::equals, &common),
+        Command::Match(arguments) => traces::run(&arguments, &common),
+        Command::Draw(arguments) => drawing::run(&arguments, &common),
+    };
+    result.map_or_else(Failure::report, Status::exit_code)
+}

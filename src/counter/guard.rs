@@ -1,0 +1,73 @@
+//! Conditions on counters.
+
+use smallvec::SmallVec;
+
+/// `low <= counter <= high`
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Test {
+    pub counter: u32,
+    pub low: u64,
+    pub high: u64,
+}
+
+impl Test {
+    pub fn holds(self, values: &[u64]) -> bool {
+        (self.low..=self.high).contains(&values[self.counter as usize])
+    }
+
+    /// For `values` that fail this test, the widest test that they pass and that rules it out.
+    pub fn refuted_by(self, values: &[u64]) -> Self {
+        if values[self.counter as usize] < self.low {
+            Self { low: 0, high: self.low - 1, ..self }
+        } else {
+            Self { low: self.high + 1, high: u64::MAX, ..self }
+        }
+    }
+}
+
+/// Tests that must all hold, at most one for each counter. The default always holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Guard(SmallVec<[Test; 1]>);
+
+impl Guard {
+    pub fn tests(&self) -> &[Test] {
+        &self.0
+    }
+
+    pub fn holds(&self, values: &[u64]) -> bool {
+        self.0.iter().all(|test| test.holds(values))
+    }
+
+    pub fn require(&mut self, test: Test) {
+        match self.0.binary_search_by_key(&test.counter, |own| own.counter) {
+            Ok(at) => {
+                let own = &mut self.0[at];
+                (own.low, own.high) = (own.low.max(test.low), own.high.min(test.high));
+            }
+            Err(at) => self.0.insert(at, test),
+        }
+    }
+
+    /// Narrows this guard until, for all values that pass it, `other` comes out as it does for
+    /// `values`; returns how. The counters of `other` are numbered from `base` here.
+    pub fn decide(&mut self, other: &Self, base: usize, values: &[u64]) -> bool {
+        let tests =
+            other.0.iter().map(|test| Test { counter: test.counter + base as u32, ..*test });
+        match tests.clone().find(|test| !test.holds(values)) {
+            Some(failed) => self.require(failed.refuted_by(values)),
+            None => {
+                tests.for_each(|test| self.require(test));
+                return true;
+            }
+        }
+        false
+    }
+}
+
+impl FromIterator<Test> for Guard {
+    fn from_iter<I: IntoIterator<Item = Test>>(tests: I) -> Self {
+        let mut guard = Self::default();
+        tests.into_iter().for_each(|test| guard.require(test));
+        guard
+    }
+}

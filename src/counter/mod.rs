@@ -1,0 +1,73 @@
+//! Counters: the values, guards and edges of an automaton that keeps numbers outside its states.
+
+mod cloud;
+mod guard;
+mod intervals;
+mod system;
+
+use smallvec::SmallVec;
+
+pub(crate) use cloud::Cloud;
+pub(crate) use guard::{Guard, Test};
+pub(crate) use system::{Control, CounterSystem};
+
+use crate::automaton::Label;
+
+/// The values of a state's counters, by number.
+pub(crate) type Values = SmallVec<[u64; 4]>;
+
+/// A number, or a counter plus an offset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Count {
+    Number(u64),
+    Counter { index: u32, offset: i8 },
+}
+
+impl Count {
+    pub const ZERO: Self = Self::Number(0);
+
+    pub fn counter(index: usize) -> Self {
+        Self::Counter { index: index as u32, offset: 0 }
+    }
+
+    /// No count passes the number of events seen, and a guard comes before each decrement, so
+    /// nothing here can wrap.
+    pub fn plus(self, step: i8) -> Self {
+        match self {
+            Self::Number(number) => Self::Number(number.saturating_add_signed(step.into())),
+            Self::Counter { index, offset } => Self::Counter { index, offset: offset + step },
+        }
+    }
+
+    pub fn value(self, values: &[u64]) -> u64 {
+        match self {
+            Self::Number(number) => number,
+            Self::Counter { index, offset } => {
+                values[index as usize].saturating_add_signed(offset.into())
+            }
+        }
+    }
+
+    /// The same count, where the counters are numbered from `base`.
+    pub fn rebased(self, base: usize) -> Self {
+        match self {
+            Self::Number(_) => self,
+            Self::Counter { index, offset } => Self::Counter { index: index + base as u32, offset },
+        }
+    }
+}
+
+/// For each counter of the next state, its value in terms of the counters of this one.
+pub(crate) type Update = SmallVec<[Count; 2]>;
+
+pub(crate) fn apply(update: &[Count], values: &[u64]) -> Values {
+    update.iter().map(|count| count.value(values)).collect()
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Edge<State> {
+    pub label: Label,
+    pub guard: Guard,
+    pub update: Update,
+    pub target: State,
+}

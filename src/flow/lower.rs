@@ -1,0 +1,433 @@
+//! From a flow to a term.
+//!
+//! The less a caller looks at, the cheaper the term can be, so lowering takes a [`View`].
+
+use std::sync::Arc;
+
+use super::mentions::{Ownership, Resource};
+use super::network::shuffled_operands;
+use super::resources::{Action, Verb};
+use super::stepper::{NONE_RAISED, Stepper};
+use super::term::{Node, Relabeling, Term, Terms, Wiring, Wrapper};
+use super::tree::{Bounds, Flow, Kind, Machine};
+use crate::automaton::On;
+use crate::base::{Id, Interner, LetterSet, Limit, Map, OrderedMap, OrderedSet, descend};
+
+/// What a term must keep of its flow. Each view keeps all that the later ones do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum View {
+    /// Every step, hidden events and locks included.
+    Steps,
+    /// The words and the runs, as events.
+    Runs,
+    /// As [`Self::Runs`], except that a large `&`, `\` or `~` may move on after it can no longer
+    /// finish. [`Stepper::is_live`] tells whether it has.
+    Traces,
+    Words,
+}
+
+/// The most states of an `&`, `\` or `~` that matching explores to know its dead ends in advance.
+const MOST_TRIMMED_STATES: usize = 200_000;
+
+/// The `hide` and `rename` around a flow, innermost first.
+type Relabelings = Vec<Id<Relabeling>>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Context {
+    view: View,
+    /// Applied to single events where it can be, so that a hidden event leaves no silent move.
+    outer: Id<Relabelings>,
+    /// Silent moves of parts that run side by side multiply, so such a part keeps them to itself.
+    is_side_by_side: bool,
+    /// The first definition of the machine that a `Goto` means.
+    machine: Option<u32>,
+}
+
+const UNCHANGED: Id<Relabelings> = Id::at(0);
+
+impl Stepper {
+    pub fn lower(&mut self, flows: &[&Flow], view: View) -> Result<Vec<Term>, Limit> {
+        self.traits.has_closure |= flows.iter().any(|flow| flow.facts().has_closure);
+        let mut lowering = Lowering {
+            stepper: self,
+            lowered: Map::default(),
+            machines: Map::default(),
+            chains: Interner::starting_with([Vec::new()]),
+            ownership: Ownership::default(),
+        };
+        let context = Context { view, outer: UNCHANGED, is_side_by_side: false, machine: None };
+        let terms = flows.iter().map(|flow| lowering.operand(flow, context)).collect();
+        self.terms.make_permanent();
+        terms
+    }
+
+    /// Whether `term` has at most `most` states.
+    pub fn has_at_most(&mut self, term: Term, most: usize) -> Result<bool, Limit> {
+        let mut states = OrderedSet::from_iter([term]);
+        let mut next = 0;
+        while let Some(&state) = states.get_index(next).filter(|_| states.len() <= most) {
+            states.extend(self.moves(state, On::Any)?.iter().map(|step| step.target));
+            next += 1;
+        }
+        Ok(states.len() <= most)
+    }
+
+    /// At least the letters that `term` can ever show.
+    fn letters_of(&self, term: Term) -> LetterSet {
+        let (mut letters, mut sets) = (Vec::new(), Vec::new());
+        let mut reached = OrderedSet::from_iter([term]);
+        let mut next = 0;
+        while let Some(&term) = reached.get_index(next) {
+            match *self.terms.node(term) {
+                Node::Letter(letter) => letters.push(letter),
+                Node::Class(class) => sets.push(self.terms.classes[class].clone()),
+                Node::Wrapped(Wrapper::Complement, _) => sets.push(LetterSet::all()),
+                Node::Call(definition) => {
+                    reached.extend([self.terms.definitions[definition as usize]])
+                }
+                Node::Repeat(of, _) => reached.extend([self.terms.loops[of].body]),
+                Node::Copies(ref copies) => reached.extend([self.terms.loops[copies.of].body]),
+                ref node => {
+                    if let Node::Wrapped(Wrapper::Relabel(relabeling), _) = *node
+                        && let Relabeling::Rename(pairs) = &self.terms.relabelings[relabeling]
+                    {
+                        letters.extend(pairs.iter().map(|pair| pair.1));
+                    }
+                    reached.extend(node.children());
+                }
+            }
+            next += 1;
+        }
+        sets.push(letters.into_iter().collect());
+        LetterSet::union(&sets)
+    }
+}
+
+struct Lowering<'a> {
+    stepper: &'a mut Stepper,
+    lowered: Map<(usize, Context), Term>,
+    machines: Map<(*const Machine, Context), u32>,
+    chains: Interner<Relabelings>,
+    ownership: Ownership,
+}
+
+impl Lowering<'_> {
+    fn terms(&mut self) -> &mut Terms {
+        &mut self.stepper.terms
+    }
+
+    /// A flow with the scope of its own locks and semaphores around it.
+    fn operand(&mut self, flow: &Flow, context: Context) -> Result<Term, Limit> {
+        let term = self.flow(flow, context)?;
+        if !flow.facts().has_resource {
+            return Ok(term);
+        }
+        let scope = self.terms().wrap(Wrapper::Scope(NONE_RAISED), term);
+        Ok(self.confine_silence(scope, flow, context))
+    }
+
+    /// A closure is left out, since its silent moves may never end.
+    fn confine_silence(&mut self, term: Term, flow: &Flow, context: Context) -> Term {
+        let is_confined =
+            context.view != View::Steps && context.is_side_by_side && !flow.facts().has_closure;
+        if is_confined { self.observed(term) } else { term }
+    }
+
+    fn observed(&mut self, term: Term) -> Term {
+        if self.stepper.traits.has_silent_moves {
+            self.terms().wrap(Wrapper::Observe, term)
+        } else {
+            term
+        }
+    }
+
+    fn flow(&mut self, flow: &Flow, context: Context) -> Result<Term, Limit> {
+        if let Some(&known) = self.lowered.get(&(flow.identity(), context)) {
+            return Ok(known);
+        }
+        self.stepper.spend(1)?;
+        self.stepper.budget.hold(self.lowered.len() * 64)?;
+        let term = descend(|| self.node(flow, context))?;
+        self.lowered.insert((flow.identity(), context), term);
+        Ok(term)
+    }
+
+    fn flows(&mut self, flows: &[Flow], context: Context) -> Result<Vec<Term>, Limit> {
+        flows.iter().map(|flow| self.flow(flow, context)).collect()
+    }
+
+    fn node(&mut self, flow: &Flow, context: Context) -> Result<Term, Limit> {
+        let alphabet = self.stepper.alphabet.clone();
+        let side_by_side = Context { is_side_by_side: true, machine: None, ..context };
+        Ok(match flow.kind() {
+            Kind::Empty => Terms::DONE,
+            Kind::Events(events) => self.events(alphabet.letter_set(events), context),
+            Kind::Sequence(parts) => {
+                let parts = self.flows(parts, context)?;
+                parts.into_iter().rfold(Terms::DONE, |tail, head| self.terms().sequence(head, tail))
+            }
+            Kind::Union(parts) => {
+                let options = self.flows(parts, context)?;
+                self.terms().choice(options)
+            }
+            Kind::Shuffle(_) => self.shuffle(flow, side_by_side)?,
+            Kind::Sync(parts) => {
+                let joined = self.sync(parts, side_by_side)?;
+                self.relabeled(joined, flow, context)
+            }
+            Kind::Intersection(left, right) | Kind::Difference(left, right) => {
+                self.intersection(flow, left, right, context)?
+            }
+            Kind::Repeat(body, bounds) => {
+                let body = self.flow(body, context)?;
+                let bounds = self.without_empty_rounds(body, *bounds)?;
+                self.terms().looped(body, bounds)
+            }
+            Kind::Copies(body, bounds) => {
+                let body = self.flow(body, side_by_side)?;
+                self.copies(body, *bounds)?
+            }
+            Kind::Lock(name, body) => self.section(Resource::Lock(name.clone()), body, context)?,
+            Kind::Signal(name) => self.act(Verb::Signal, Resource::Semaphore(name.clone())),
+            Kind::Wait(name) => self.act(Verb::Wait, Resource::Semaphore(name.clone())),
+            Kind::Hide(inner, events) => {
+                self.under(Relabeling::Hide(alphabet.letter_set(events)), inner, context)?
+            }
+            Kind::Rename(inner, pairs) => {
+                let mut pairs: Vec<_> = pairs
+                    .iter()
+                    .map(|(from, to)| {
+                        (alphabet.letter(from.as_str()), alphabet.letter(to.as_str()))
+                    })
+                    .collect();
+                pairs.sort_unstable();
+                self.under(Relabeling::Rename(pairs), inner, context)?
+            }
+            Kind::Prefixes(inner) => {
+                self.unfinished(Wrapper::Prefixes, inner, View::Words, context)?
+            }
+            Kind::Runs(inner) => self.unfinished(Wrapper::Runs, inner, View::Runs, context)?,
+            Kind::Machine(machine, start) => {
+                let first = self.machine(machine, context)?;
+                self.call(first, *start)
+            }
+            Kind::Goto(state) => self.call(context.machine.unwrap_or_default(), *state),
+            Kind::Named(name, inner) => {
+                let term = self.flow(inner, Context { machine: None, ..context })?;
+                if context.machine.is_some() {
+                    self.stepper.state_names.entry(term).or_insert_with(|| name.clone());
+                }
+                term
+            }
+        })
+    }
+
+    fn events(&mut self, mut letters: LetterSet, context: Context) -> Term {
+        let mut can_vanish = false;
+        for &relabeling in &self.chains[context.outer] {
+            let relabeling = &self.stepper.terms.relabelings[relabeling];
+            let images: Vec<_> =
+                letters.iter(self.stepper.alphabet.len()).map(|l| relabeling.apply(l)).collect();
+            can_vanish |= images.contains(&None);
+            letters = images.into_iter().flatten().collect();
+        }
+        let shown = self.terms().class(letters);
+        self.terms().choice([shown].into_iter().chain(can_vanish.then_some(Terms::DONE)))
+    }
+
+    fn under(
+        &mut self,
+        relabeling: Relabeling,
+        inner: &Flow,
+        context: Context,
+    ) -> Result<Term, Limit> {
+        let inside = self.within(relabeling, context);
+        if context.view != View::Steps {
+            return self.flow(inner, inside);
+        }
+        let term = self.flow(inner, context)?;
+        Ok(self.relabeled(term, inner, inside))
+    }
+
+    fn within(&mut self, relabeling: Relabeling, context: Context) -> Context {
+        let relabeling = self.terms().relabelings.intern(relabeling);
+        let chain =
+            [relabeling].into_iter().chain(self.chains[context.outer].iter().copied()).collect();
+        Context { outer: self.chains.intern(chain), ..context }
+    }
+
+    /// Applies the outer relabelings to a term that they could not be pushed into.
+    fn relabeled(&mut self, mut term: Term, flow: &Flow, context: Context) -> Term {
+        let mut hides = false;
+        for relabeling in self.chains[context.outer].clone() {
+            hides |= matches!(self.terms().relabelings[relabeling], Relabeling::Hide(_));
+            term = self.terms().wrap(Wrapper::Relabel(relabeling), term);
+        }
+        self.stepper.traits.has_silent_moves |= hides;
+        self.stepper.traits.may_spawn_silently |= hides && flow.facts().has_closure;
+        if hides { self.confine_silence(term, flow, context) } else { term }
+    }
+
+    /// Rounds that could be empty need not be counted towards the least number.
+    fn without_empty_rounds(&mut self, body: Term, bounds: Bounds) -> Result<Bounds, Limit> {
+        Ok(if bounds.min > 0 && self.stepper.finish(body)?.is_some() {
+            Bounds { min: 0, ..bounds }
+        } else {
+            bounds
+        })
+    }
+
+    fn copies(&mut self, body: Term, bounds: Bounds) -> Result<Term, Limit> {
+        if bounds.max.is_none()
+            && !self.stepper.moves(body, On::Silent).is_ok_and(|moves| moves.is_empty())
+        {
+            self.stepper.traits.may_spawn_silently = true;
+        }
+        let bounds = self.without_empty_rounds(body, bounds)?;
+        Ok(self.terms().copied(body, bounds))
+    }
+
+    fn shuffle(&mut self, shuffle: &Flow, context: Context) -> Result<Term, Limit> {
+        let mut multiplicities: OrderedMap<Term, u64> = OrderedMap::default();
+        for operand in shuffled_operands(shuffle) {
+            *multiplicities.entry(self.flow(operand, context)?).or_default() += 1;
+        }
+        let mut parts = Vec::new();
+        for (term, times) in multiplicities {
+            let copies = self.copies(term, Bounds { min: times, max: Some(times) })?;
+            parts.push((copies, self.stepper.letters_of(term)));
+        }
+        Ok(self.balanced(&parts, false).0)
+    }
+
+    fn sync(&mut self, flows: &[Flow], context: Context) -> Result<Term, Limit> {
+        let alphabet = self.stepper.alphabet.clone();
+        let owned: Vec<LetterSet> =
+            flows.iter().map(|flow| alphabet.letter_set(&self.ownership.of(flow))).collect();
+        let mut owners: Map<_, usize> = Map::default();
+        owned
+            .iter()
+            .flat_map(|letters| letters.iter(alphabet.len()))
+            .for_each(|l| *owners.entry(l).or_default() += 1);
+        let mut parts = Vec::new();
+        for (flow, letters) in flows.iter().zip(owned) {
+            // A hidden event that no other part shares can be erased inside its own.
+            let outer = &self.chains[context.outer];
+            let is_hidden = |l| {
+                outer
+                    .iter()
+                    .try_fold(l, |l, &map| self.stepper.terms.relabelings[map].apply(l))
+                    .is_none()
+            };
+            let erased: LetterSet =
+                letters.iter(alphabet.len()).filter(|&l| owners[&l] == 1 && is_hidden(l)).collect();
+            let mut inside = Context { outer: UNCHANGED, ..context };
+            if !erased.is_empty() {
+                inside = self.within(Relabeling::Hide(erased), inside);
+            }
+            parts.push((self.operand(flow, inside)?, letters));
+        }
+        Ok(self.balanced(&parts, true).0)
+    }
+
+    fn balanced(&mut self, parts: &[(Term, LetterSet)], is_joint: bool) -> (Term, LetterSet) {
+        let (left, right) = match parts {
+            [] => return (Terms::DONE, LetterSet::default()),
+            [only] => return only.clone(),
+            _ => parts.split_at(parts.len() / 2),
+        };
+        let (left, right) = (self.balanced(left, is_joint), self.balanced(right, is_joint));
+        let letters = LetterSet::union([&left.1, &right.1]);
+        let wiring = self.terms().wirings.intern(Wiring { left: left.1, right: right.1, is_joint });
+        (self.terms().parallel(left.0, right.0, wiring), letters)
+    }
+
+    /// `left & right` or `left \ right`, whichever `flow` is.
+    fn intersection(
+        &mut self,
+        flow: &Flow,
+        left: &Flow,
+        right: &Flow,
+        context: Context,
+    ) -> Result<Term, Limit> {
+        let words =
+            Context { view: View::Words, outer: UNCHANGED, is_side_by_side: true, machine: None };
+        let (left, mut right) = (self.operand(left, words)?, self.operand(right, words)?);
+        if matches!(flow.kind(), Kind::Difference(..)) {
+            let observed = self.observed(right);
+            right = self.terms().wrap(Wrapper::Complement, observed);
+        }
+        let (both, _) = self.balanced(&[(left, LetterSet::all()), (right, LetterSet::all())], true);
+        let both = if context.view == View::Steps { self.observed(both) } else { both };
+        let trimmed = match context.view {
+            View::Words => both,
+            View::Traces if flow.facts().has_closure || !self.is_cheap_to_trim(both) => {
+                self.stepper.traits.has_late_trim = true;
+                self.terms().wrap(Wrapper::LateTrim { has_moved: false }, both)
+            }
+            _ => self.terms().wrap(Wrapper::Trim, both),
+        };
+        Ok(self.relabeled(trimmed, flow, context))
+    }
+
+    /// Explores a scratch copy, so that the states it meets do not become permanent.
+    fn is_cheap_to_trim(&self, term: Term) -> bool {
+        self.stepper.clone().has_at_most(term, MOST_TRIMMED_STATES) == Ok(true)
+    }
+
+    /// `prefix` and `runs` make languages, so no hidden choice of the operand shows through.
+    fn unfinished(
+        &mut self,
+        wrapper: Wrapper,
+        inner: &Flow,
+        view: View,
+        context: Context,
+    ) -> Result<Term, Limit> {
+        let inner = self.operand(inner, Context { view, machine: None, ..context })?;
+        let term = self.terms().wrap(wrapper, inner);
+        Ok(if context.view == View::Steps { self.observed(term) } else { term })
+    }
+
+    fn resource(&mut self, resource: Resource) -> u32 {
+        self.stepper.traits.has_silent_moves = true;
+        self.stepper.resources.intern(resource).index() as u32
+    }
+
+    fn act(&mut self, verb: Verb, resource: Resource) -> Term {
+        let resource = self.resource(resource);
+        self.terms().intern(Node::Act(Action { verb, resource }))
+    }
+
+    fn section(&mut self, lock: Resource, body: &Flow, context: Context) -> Result<Term, Limit> {
+        let body = self.flow(body, context)?;
+        if context.view != View::Steps {
+            let lock = self.resource(lock);
+            return Ok(self.terms().wrap(Wrapper::Section { lock, is_held: false }, body));
+        }
+        let (take, free) = (self.act(Verb::Lock, lock.clone()), self.act(Verb::Unlock, lock));
+        let held = self.terms().sequence(body, free);
+        Ok(self.terms().sequence(take, held))
+    }
+
+    /// Defines the states of a machine, and returns the number of the first.
+    fn machine(&mut self, machine: &Arc<Machine>, context: Context) -> Result<u32, Limit> {
+        let key = (Arc::as_ptr(machine), Context { machine: None, ..context });
+        if let Some(&first) = self.machines.get(&key) {
+            return Ok(first);
+        }
+        let first = self.terms().definitions.len();
+        self.terms().definitions.resize(first + machine.states.len(), Terms::STOP);
+        self.machines.insert(key, first as u32);
+        for (state, (name, body)) in machine.names.iter().zip(&machine.states).enumerate() {
+            let body = self.flow(body, Context { machine: Some(first as u32), ..context })?;
+            self.terms().definitions[first + state] = body;
+            let call = self.call(first as u32, state);
+            self.stepper.state_names.insert(call, name.clone());
+        }
+        Ok(first as u32)
+    }
+
+    fn call(&mut self, first: u32, state: usize) -> Term {
+        self.terms().intern(Node::Call(first + state as u32))
+    }
+}

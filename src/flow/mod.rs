@@ -1,0 +1,28 @@
+//! Flows: the tree that users build, and the terms that move.
+//!
+//! A [`Flow`] is immutable and shared. To run one, [`Stepper::lower`] turns it into an interned
+//! term, and `step` gives the moves of any term.
+
+mod build;
+mod completion;
+mod copies;
+mod laws;
+mod lower;
+mod mentions;
+mod network;
+mod resources;
+mod shape;
+mod silent;
+mod step;
+mod stepper;
+mod term;
+mod tree;
+
+pub(crate) use lower::View;
+pub(crate) use mentions::{Ownership, alphabet_of};
+pub(crate) use network::{parts_of, shuffled_operands};
+pub(crate) use shape::Opening;
+pub(crate) use stepper::Stepper;
+pub(crate) use term::Term;
+pub use tree::Flow;
+pub(crate) use tree::{Bounds, Kind, Machine};

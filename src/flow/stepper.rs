@@ -1,0 +1,189 @@
+//! The store that terms move in: their tables, the caches, and the budget.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::mentions::Resource;
+use super::resources::{Action, Actions, Raised, Verb};
+use super::term::{Loop, Node, Term, Terms};
+use crate::automaton::{Automaton, Edges, Label, On};
+use crate::base::{Alphabet, Budget, Id, Interner, Letter, Limit, Limits, Map};
+use crate::counter::Guard;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Move {
+    pub label: Label,
+    /// What the move needs of the counters. Always true on a term that holds none.
+    pub guard: Id<Guard>,
+    /// Left for the nearest scope above to allow.
+    pub actions: Id<Actions>,
+    pub target: Term,
+}
+
+pub(super) type Moves = SmallVec<[Move; 4]>;
+
+pub(super) const ALWAYS: Id<Guard> = Id::at(0);
+pub(super) const NO_ACTIONS: Id<Actions> = Id::at(0);
+pub(super) const NONE_RAISED: Id<Raised> = Id::at(0);
+
+impl Move {
+    pub fn plain(label: Label, target: Term) -> Self {
+        Self { label, guard: ALWAYS, actions: NO_ACTIONS, target }
+    }
+
+    pub fn to(self, target: Term) -> Self {
+        Self { target, ..self }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum SilentStep {
+    Hidden(Letter),
+    Act(Action),
+}
+
+/// What has been worked out about terms. Any of it can be dropped and worked out again.
+#[derive(Clone, Default)]
+pub(super) struct Memo {
+    pub moves: Map<(Term, On), Range<u32>>,
+    pub move_store: Vec<Move>,
+    pub finishes: Map<Term, Option<Id<Guard>>>,
+    pub has_word: Map<Term, bool>,
+    pub distances: Map<Term, u64>,
+    pub member_states: Map<Id<Loop>, Option<Arc<[Term]>>>,
+}
+
+/// What lowering found out about the flows in the store.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Traits {
+    pub has_silent_moves: bool,
+    pub has_closure: bool,
+    /// Silent moves alone might start copies without end.
+    pub may_spawn_silently: bool,
+    pub has_late_trim: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Stepper {
+    pub alphabet: Arc<Alphabet>,
+    pub budget: Budget,
+    pub traits: Traits,
+    /// Bytes that the caller holds, which count against the same budget.
+    pub outside_memory: usize,
+    pub(super) terms: Terms,
+    pub(super) memo: Memo,
+    pub(super) guards: Interner<Guard>,
+    pub(super) actions: Interner<Actions>,
+    pub(super) raised: Interner<Raised>,
+    pub(super) resources: Interner<Resource>,
+    pub(super) silent_steps: Interner<SilentStep>,
+    pub(super) state_names: Map<Term, Arc<str>>,
+}
+
+impl Stepper {
+    pub fn new(alphabet: Arc<Alphabet>, limits: Limits) -> Self {
+        Self {
+            alphabet,
+            budget: Budget::new(limits),
+            traits: Traits::default(),
+            outside_memory: 0,
+            terms: Terms::new(),
+            memo: Memo::default(),
+            guards: Interner::starting_with([Guard::default()]),
+            actions: Interner::starting_with([Actions::default()]),
+            raised: Interner::starting_with([Raised::default()]),
+            resources: Interner::default(),
+            silent_steps: Interner::default(),
+            state_names: Map::default(),
+        }
+    }
+
+    /// Drops the caches and every term that `roots` do not need, and renumbers the roots.
+    pub fn retain(&mut self, roots: &mut [&mut Term]) {
+        self.memo = Memo::default();
+        self.terms.retain(roots);
+    }
+
+    /// The name that a state machine gives to this state.
+    pub fn state_name(&self, term: Term) -> Option<&str> {
+        self.state_names.get(&term).map(|name| &**name).or_else(|| match self.terms.node(term) {
+            Node::Wrapped(_, inner) => self.state_name(*inner),
+            _ => None,
+        })
+    }
+
+    /// A label as a person would write it: `a`, `(a)` if hidden, or `lock(k)`.
+    pub fn describe(&self, label: Label) -> String {
+        let step = match label {
+            Label::Event(letter) => return self.alphabet.example(letter).to_string(),
+            Label::Silent(step) => self.silent_steps[Id::at(step as usize)],
+        };
+        match step {
+            SilentStep::Hidden(letter) => format!("({})", self.alphabet.example(letter)),
+            SilentStep::Act(Action { verb, resource }) => {
+                let (Resource::Lock(name) | Resource::Semaphore(name)) =
+                    &self.resources[Id::at(resource as usize)];
+                let verb = match verb {
+                    Verb::Lock => "lock",
+                    Verb::Unlock => "unlock",
+                    Verb::Signal => "signal",
+                    Verb::Wait => "wait",
+                };
+                format!("{verb}({name})")
+            }
+        }
+    }
+
+    pub(super) fn silent_label(&mut self, step: SilentStep) -> Label {
+        Label::Silent(self.silent_steps.intern(step).index() as u32)
+    }
+
+    pub(super) fn both_guards(&mut self, first: Id<Guard>, second: Id<Guard>) -> Id<Guard> {
+        match (first, second) {
+            (ALWAYS, only) | (only, ALWAYS) => only,
+            _ => {
+                let tests = self.guards[first].tests().iter().chain(self.guards[second].tests());
+                self.guards.intern(tests.copied().collect())
+            }
+        }
+    }
+
+    /// Charges `work` to the budget, and checks that what is stored still fits.
+    pub fn spend(&mut self, work: usize) -> Result<(), Limit> {
+        self.budget.hold(self.memory() + self.outside_memory)?;
+        self.budget.spend(work)
+    }
+}
+
+impl Automaton for Stepper {
+    type State = Term;
+
+    fn edges(&mut self, from: &Term, on: On, out: &mut Edges<Term>) -> Result<(), Limit> {
+        out.extend(self.moves(*from, on)?.iter().map(|step| (step.label, step.target)));
+        Ok(())
+    }
+
+    fn is_final(&mut self, state: &Term) -> Result<bool, Limit> {
+        Ok(self.finish(*state)?.is_some())
+    }
+
+    fn has_silent_edges(&self) -> bool {
+        self.traits.has_silent_moves
+    }
+
+    fn budget(&mut self) -> &mut Budget {
+        &mut self.budget
+    }
+
+    fn memory(&self) -> usize {
+        let memo = &self.memo;
+        let entries =
+            memo.moves.len() + memo.finishes.len() + memo.has_word.len() + memo.distances.len();
+        self.terms.memory()
+            + self.raised.memory()
+            + 32 * entries
+            + size_of_val(memo.move_store.as_slice())
+    }
+}

@@ -1,0 +1,43 @@
+//! Shaw's flow expressions: regular expressions over events, with shuffle, shuffle closure, counts,
+//! locks and semaphores.
+//!
+//! - A [`Flow`] is parsed, built, or taken from a [`Spec`] file.
+//! - A [`Matcher`] follows a trace through it, event by event or from a file.
+//! - [`Flow::subset_of`] and its kin decide claims, each to a [`Decision`].
+//! - A [`Diagram`] draws it.
+//!
+//! ```
+//! use flowexpr::{Flow, Limits};
+//!
+//! let free = Flow::parse("rs (gs ys rs)* || ra (ga ya ra)*")?;
+//! let safe = Flow::parse("(rs || ra) (gs ys rs | ga ya ra)*")?;
+//!
+//! let mut lights = safe.matcher();
+//! assert!(lights.feed("rs") && lights.feed("ra") && lights.feed("gs"));
+//! assert!(!lights.feed("ga"));
+//!
+//! assert!(safe.subset_of(&free, Limits::default()).holds());
+//! let witness = free.subset_of(&safe, Limits::default()).witness.unwrap();
+//! assert_eq!(witness.word.to_string(), "rs gs ys rs ra");
+//! # Ok::<(), flowexpr::Diagnostic>(())
+//! ```
+
+mod automaton;
+mod base;
+mod counter;
+mod flow;
+mod logic;
+mod matching;
+mod prove;
+mod render;
+mod spec;
+mod syntax;
+mod trace;
+
+pub use base::{Diagnostic, Event, EventSet, Limit, Limits, Word};
+pub use flow::Flow;
+pub use matching::{Matcher, Outcome, Place, Report, Tally, TraceOptions};
+pub use prove::{Decision, Fault, Moment, Timeline, Verdict, Witness};
+pub use render::{Diagram, DrawOptions, Form};
+pub use spec::{Check, Loader, Spec};
+pub use trace::Input;

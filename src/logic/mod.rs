@@ -1,0 +1,7 @@
+//! Formulas about runs, and the observers that follow them.
+
+mod formula;
+mod observer;
+
+pub(crate) use formula::{Fluent, Formula, Invariant};
+pub(crate) use observer::{Observer, Valuation};

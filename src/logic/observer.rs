@@ -1,0 +1,78 @@
+//! The deterministic automaton that follows an invariant's fluents and counts along a run.
+
+use bit_set::BitSet;
+
+use super::{Formula, Invariant};
+use crate::base::{Alphabet, Letter, LetterSet, descend};
+
+/// The observer's state.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Valuation {
+    pub fluents: BitSet,
+    /// Factors have 64 bits, so these cannot wrap on a run that fits in memory.
+    pub sums: Vec<i128>,
+}
+
+pub(crate) struct Observer<'a> {
+    invariant: &'a Invariant,
+    events: Vec<LetterSet>,
+    switches: Vec<(LetterSet, LetterSet)>,
+    sums: Vec<Vec<(LetterSet, i64)>>,
+}
+
+impl<'a> Observer<'a> {
+    /// The alphabet must tell apart [`Invariant::event_sets`].
+    pub fn new(invariant: &'a Invariant, alphabet: &Alphabet) -> Self {
+        let letters = |events| alphabet.letter_set(events);
+        Self {
+            invariant,
+            events: invariant.events.iter().map(letters).collect(),
+            switches: invariant
+                .fluents
+                .values()
+                .map(|fluent| (letters(&fluent.on), letters(&fluent.off)))
+                .collect(),
+            sums: (invariant.sums.values())
+                .map(|sum| sum.iter().map(|(events, factor)| (letters(events), *factor)).collect())
+                .collect(),
+        }
+    }
+
+    pub fn start(&self) -> Valuation {
+        let fluents = self.invariant.fluents.values().enumerate();
+        let fluents =
+            fluents.filter(|(_, fluent)| fluent.initially).map(|(index, _)| index).collect();
+        Valuation { fluents, sums: vec![0; self.sums.len()] }
+    }
+
+    /// Takes one step, and returns whether the invariant holds at it.
+    pub fn step(&self, valuation: &mut Valuation, letter: Letter) -> bool {
+        for (index, (on, off)) in self.switches.iter().enumerate() {
+            if on.contains(letter) {
+                valuation.fluents.insert(index);
+            } else if off.contains(letter) {
+                valuation.fluents.remove(index);
+            }
+        }
+        for (total, sum) in valuation.sums.iter_mut().zip(&self.sums) {
+            let counted = sum.iter().filter(|(letters, _)| letters.contains(letter));
+            *total += counted.map(|&(_, factor)| i128::from(factor)).sum::<i128>();
+        }
+        self.holds(&self.invariant.condition, valuation, letter)
+    }
+
+    fn holds(&self, formula: &Formula, valuation: &Valuation, letter: Letter) -> bool {
+        let holds = |formula| descend(|| self.holds(formula, valuation, letter));
+        match formula {
+            Formula::Event(set) => self.events[*set].contains(letter),
+            Formula::Fluent(index) => valuation.fluents.contains(*index),
+            Formula::Compare(sum, comparison, constant) => {
+                comparison.holds(valuation.sums[*sum], *constant)
+            }
+            Formula::Not(operand) => !holds(operand),
+            Formula::And(operands) => operands.iter().all(holds),
+            Formula::Or(operands) => operands.iter().any(holds),
+            Formula::Iff(left, right) => holds(left) == holds(right),
+        }
+    }
+}

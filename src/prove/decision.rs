@@ -1,0 +1,107 @@
+//! What deciding a claim comes to.
+
+use std::fmt;
+
+use super::timeline::Timeline;
+use crate::base::{EventSet, Limit, Word, grouped};
+
+/// The answer to a claim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Proved.
+    Holds,
+    /// Refuted.
+    Fails,
+    /// Neither, for this reason.
+    Unknown(Limit),
+}
+
+/// A verdict, and what it rests on.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Decision {
+    /// The answer.
+    pub verdict: Verdict,
+    /// The counterexample, if there is one.
+    pub witness: Option<Witness>,
+    /// What else the reader should know: how far an unknown search got, or why a proof says little.
+    pub note: Option<String>,
+    /// The states that the search visited.
+    pub explored: usize,
+}
+
+impl Decision {
+    /// Whether the claim is proved.
+    pub fn holds(&self) -> bool {
+        self.verdict == Verdict::Holds
+    }
+
+    pub(super) fn bare(verdict: Verdict) -> Self {
+        Self { verdict, witness: None, note: None, explored: 0 }
+    }
+}
+
+/// A word or a run that refutes a claim. It has been replayed through the matcher.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Witness {
+    /// Its events.
+    pub word: Word,
+    /// What is wrong with it.
+    pub fault: Fault,
+    /// Whether none with fewer events exists.
+    pub is_shortest: bool,
+    /// For a claim about runs, the run step by step.
+    pub timeline: Option<Timeline>,
+}
+
+/// What a witness shows. `Display` says it in a phrase.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fault {
+    /// It is a word of the left side only.
+    WordOfLeft,
+    /// It is a word of the right side only.
+    WordOfRight,
+    /// It is a run of the left side only.
+    RunOfLeft,
+    /// It is the word of an `in`, and the flow lacks it.
+    NotAWord {
+        /// The event that the flow does not allow, from 1; `None` if the word stops short.
+        at: Option<u64>,
+        /// What the flow allows there.
+        expected: EventSet,
+    },
+    /// It is a run that ends in a forbidden piece.
+    Forbidden,
+    /// It is a run whose last step breaks the invariant.
+    Violation,
+    /// It is a run after which nothing can move.
+    Deadlock,
+    /// It is a run that cannot go on to a word.
+    CannotFinish,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::WordOfLeft => f.write_str("a word of the left side that the right side lacks"),
+            Self::WordOfRight => f.write_str("a word of the right side that the left side lacks"),
+            Self::RunOfLeft => f.write_str("a run of the left side that the right side lacks"),
+            Self::NotAWord { at: Some(at), expected } => {
+                write!(
+                    f,
+                    "the word leaves the flow at event {}, which allows {expected}",
+                    grouped(*at)
+                )
+            }
+            Self::NotAWord { at: None, expected } => {
+                write!(f, "the word stops short; the flow goes on with {expected}")
+            }
+            Self::Forbidden => f.write_str("a run that ends in a forbidden piece"),
+            Self::Violation => f.write_str("a run whose last step makes the formula false"),
+            Self::Deadlock => f.write_str("a run that ends in a deadlock"),
+            Self::CannotFinish => f.write_str("a run that can no longer finish"),
+        }
+    }
+}

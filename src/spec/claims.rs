@@ -1,0 +1,116 @@
+//! Claims with their flows resolved.
+
+use std::sync::Arc;
+
+use super::elaborator::{Elaborating, Elaborator, Frame};
+use super::program::Program;
+use crate::base::{Diagnostic, Span, Word, descend};
+use crate::flow::{Bounds, Flow, Kind};
+use crate::logic::Invariant;
+use crate::syntax::ast;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Claim {
+    In(Word, Flow),
+    Subset(Flow, Flow),
+    Equal(Flow, Flow),
+    Refines(Flow, Flow),
+    Never(Flow, Flow),
+    DeadlockFree(Flow),
+    CanFinish(Flow),
+    Satisfies(Flow, Box<Invariant>),
+}
+
+/// A `check` statement, ready to [`decide`](Self::decide).
+#[derive(Clone, Debug)]
+pub struct Check {
+    line: usize,
+    text: String,
+    pub(crate) is_negated: bool,
+    pub(crate) claim: Claim,
+    /// The file's fluents, to show beside a run.
+    pub(crate) fluents: Arc<Invariant>,
+}
+
+impl Check {
+    /// The line that it starts on, from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// The claim as written, with its `not`, on one line.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+}
+
+impl Elaborator<'_> {
+    pub fn check(
+        &mut self,
+        check: &ast::Check,
+        line: usize,
+        fluents: Arc<Invariant>,
+    ) -> Elaborating<Check> {
+        let frame = Frame::top(Program::ROOT);
+        let left = self.flow(&check.left, &frame)?;
+        let claim = match &check.claim {
+            ast::Claim::In(right) => {
+                let mut word = Word::default();
+                self.spell(&left, &mut word, check.left.span)?;
+                Claim::In(word, self.flow(right, &frame)?)
+            }
+            ast::Claim::Subset(right) => Claim::Subset(left, self.flow(right, &frame)?),
+            ast::Claim::Equal(right) => Claim::Equal(left, self.flow(right, &frame)?),
+            ast::Claim::Refines(right) => Claim::Refines(left, self.flow(right, &frame)?),
+            ast::Claim::Never(piece) => {
+                Claim::Never(left, self.flow(piece, &Frame { is_naming: false, ..frame })?)
+            }
+            ast::Claim::DeadlockFree => Claim::DeadlockFree(left),
+            ast::Claim::CanFinish => Claim::CanFinish(left),
+            ast::Claim::Satisfies(formula) => {
+                Claim::Satisfies(left, self.invariant(formula, &frame)?.into())
+            }
+        };
+        Ok(Check { line, text: check.text.clone(), is_negated: check.is_negated, claim, fluents })
+    }
+
+    /// Appends the one word that `flow` spells.
+    fn spell(&mut self, flow: &Flow, word: &mut Word, span: Span) -> Elaborating<()> {
+        self.expand(1, 0, span)?;
+        match flow.unnamed().kind() {
+            Kind::Empty => {}
+            Kind::Events(events) if events.listed().len() == 1 && !flow.facts().has_wildcard => {
+                word.push(events.listed(), 1)
+            }
+            Kind::Sequence(parts) => {
+                parts.iter().try_for_each(|part| descend(|| self.spell(part, word, span)))?
+            }
+            &Kind::Repeat(ref body, Bounds { min: times, max }) if max == Some(times) => {
+                let mut round = Word::default();
+                descend(|| self.spell(body, &mut round, span))?;
+                match *round.blocks().collect::<Vec<_>>() {
+                    [] => {}
+                    [(events, own)] if own.checked_mul(times).is_some() => {
+                        word.push(events, own * times)
+                    }
+                    ref blocks => {
+                        let size: usize = blocks.iter().map(|(events, _)| events.len()).sum();
+                        self.expand(0, size as u128 * u128::from(times), span)?;
+                        self.expand(size * times as usize, 0, span)?;
+                        (0..times)
+                            .flat_map(|_| blocks)
+                            .for_each(|&(events, own)| word.push(events, own));
+                    }
+                }
+            }
+            _ => {
+                return Err(Diagnostic::at(
+                    span,
+                    "the left of `in` must be one word: events, and exact counts of them",
+                )
+                .help("to ask about every word of a flow, use `<=`"));
+            }
+        }
+        Ok(())
+    }
+}

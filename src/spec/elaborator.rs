@@ -1,0 +1,189 @@
+//! One pass over a program that turns its syntax into flows and claims.
+//!
+//! The other files of this folder give [`Elaborator`] its methods for each kind of syntax.
+
+use std::sync::Arc;
+
+use super::claims::Check;
+use super::events::EventLog;
+use super::flows::{Instance, OpenMachine};
+use super::program::{Place, Program};
+use super::spelling::suggestion;
+use crate::base::{Diagnostic, Event, Map, OrderedSet, Source, Span, grouped, joined};
+use crate::flow::Flow;
+use crate::syntax::ast::{ExprKind, Ident, Statement};
+use crate::syntax::{Dialect, FlowNames, parse_expression};
+
+/// The most operators and events that a spec may expand to.
+const LARGEST_EXPANSION: usize = 4_000_000;
+
+pub(super) type Elaborating<T> = Result<T, Diagnostic>;
+
+pub(super) struct Elaborated {
+    pub checks: Vec<Check>,
+    pub warnings: Vec<Diagnostic>,
+    instances: Map<Instance, Flow>,
+    named_events: OrderedSet<Event>,
+}
+
+/// Where a piece of syntax stands: its file, and the values of its parameters.
+#[derive(Clone)]
+pub(super) struct Frame<'p> {
+    pub module: usize,
+    pub bindings: Vec<(&'p str, i128)>,
+    /// False on the right of `never`, whose events are asked about.
+    pub is_naming: bool,
+}
+
+impl<'p> Frame<'p> {
+    pub fn new(module: usize, parameters: &'p [Ident], arguments: &[i128]) -> Self {
+        let bindings = parameters
+            .iter()
+            .map(|name| name.value.as_str())
+            .zip(arguments.iter().copied())
+            .collect();
+        Self { module, bindings, is_naming: true }
+    }
+
+    pub fn top(module: usize) -> Self {
+        Self::new(module, &[], &[])
+    }
+
+    pub fn binding(&self, name: &str) -> Option<i128> {
+        self.bindings.iter().rev().find(|(bound, _)| *bound == name).map(|&(_, value)| value)
+    }
+}
+
+pub(super) struct Elaborator<'p> {
+    pub program: &'p Program,
+    /// `None` while a const is being worked out.
+    pub consts: Map<Place, Option<i128>>,
+    pub instances: Map<Instance, Flow>,
+    pub open_machines: Vec<OpenMachine>,
+    pub events: EventLog,
+    expansion: usize,
+}
+
+impl<'p> Elaborator<'p> {
+    fn new(program: &'p Program, known_events: Option<OrderedSet<Event>>) -> Elaborating<Self> {
+        let mut elaborator = Self {
+            program,
+            consts: Map::default(),
+            instances: Map::default(),
+            open_machines: Vec::new(),
+            events: EventLog::new(known_events),
+            expansion: 0,
+        };
+        for module in 0..program.modules.len() {
+            elaborator.in_module(module, |elaborator| elaborator.declare_events(module))?;
+        }
+        Ok(elaborator)
+    }
+
+    pub fn run(program: &'p Program) -> Elaborating<Elaborated> {
+        let mut elaborator = Self::new(program, None)?;
+        let mut checks = elaborator.statements()?;
+        // `g._` means every `g` that the file names, which only a first pass can tell.
+        if elaborator.events.has_pattern {
+            elaborator = Self::new(program, Some(elaborator.events.named))?;
+            checks = elaborator.statements()?;
+        }
+        let warnings = elaborator.review_spelling()?;
+        Ok(Elaborated {
+            checks,
+            warnings,
+            instances: elaborator.instances,
+            named_events: elaborator.events.named,
+        })
+    }
+
+    fn statements(&mut self) -> Elaborating<Vec<Check>> {
+        let fluents = Arc::new(self.plain_fluents()?);
+        let mut checks = Vec::new();
+        for module in 0..self.program.modules.len() {
+            let (mut line, mut counted) = (1, 0);
+            for (place, statement) in self.program.statements_of(module) {
+                self.in_module(module, |elaborator| {
+                    match statement {
+                        Statement::Const(_) => drop(elaborator.constant(place)?),
+                        Statement::Flow(flow) if flow.parameters.is_empty() => {
+                            elaborator.instance((place, Vec::new()), flow.name.span)?;
+                        }
+                        Statement::Check(check) if module == Program::ROOT => {
+                            let text = &elaborator.program.modules[module].source.text;
+                            line += text[counted..check.keyword.start].matches('\n').count();
+                            counted = check.keyword.start;
+                            checks.push(elaborator.check(check, line, fluents.clone())?);
+                        }
+                        _ => {}
+                    }
+                    Ok(())
+                })?;
+            }
+        }
+        Ok(checks)
+    }
+
+    /// Runs `body`, whose errors have their places in this module's text.
+    pub fn in_module<T>(
+        &mut self,
+        module: usize,
+        body: impl FnOnce(&mut Self) -> Elaborating<T>,
+    ) -> Elaborating<T> {
+        body(self).map_err(|error| error.within(&self.program.modules[module].source))
+    }
+
+    /// Counts `size` more nodes, and refuses if `more` after them would pass the limit.
+    pub fn expand(&mut self, size: usize, more: u128, span: Span) -> Elaborating<()> {
+        self.expansion += size;
+        if more.saturating_add(self.expansion as u128) <= LARGEST_EXPANSION as u128 {
+            return Ok(());
+        }
+        let limit = grouped(LARGEST_EXPANSION as u64);
+        let error = Diagnostic::at(
+            span,
+            format!("the spec expands to more than {limit} operators and events"),
+        );
+        Err(error.help(
+            match self.open_machines.last().and_then(|machine| machine.newest(self.program)) {
+                Some(state) => {
+                    format!("a state machine has reached `{state}`; bound its parameters with `if`")
+                }
+                None => "counts such as `A{n}` and `A||{n}` are never expanded".into(),
+            },
+        ))
+    }
+}
+
+impl Elaborated {
+    /// The flow that `text` names in the root module.
+    pub fn select(&self, program: &Program, text: &str) -> Elaborating<Flow> {
+        let flows = &program.scopes[Program::ROOT].flows;
+        if let Some(known) =
+            flows.get(text).and_then(|&place| self.instances.get(&(place, Vec::new())))
+        {
+            return Ok(known.clone());
+        }
+        let takes_parameters =
+            |place| program.flow_definition(place).is_some_and(|flow| !flow.parameters.is_empty());
+        let names: FlowNames =
+            flows.iter().map(|(name, &place)| (name.clone(), takes_parameters(place))).collect();
+        let source = Arc::new(Source::new("<name>", text));
+        let parsed = parse_expression(&source.text, &names, Dialect::Words).ok();
+        let Some(reference) =
+            parsed.filter(|expr| matches!(expr.value, ExprKind::Reference { .. }))
+        else {
+            let file = &program.modules[Program::ROOT].source.name;
+            let listing = || format!("its flows are: {}", joined(flows.keys().take(20), ", "));
+            return Err(Diagnostic::new(format!("{file} has no flow named `{text}`"))
+                .help(suggestion(text, flows.keys()).unwrap_or_else(listing)));
+        };
+        let mut elaborator = Elaborator::new(program, Some(self.named_events.clone()))?;
+        elaborator.events.named.clone_from(&self.named_events);
+        let flow = elaborator
+            .flow(&reference, &Frame::top(Program::ROOT))
+            .map_err(|error| error.within(&source))?;
+        elaborator.review_spelling()?;
+        Ok(flow)
+    }
+}

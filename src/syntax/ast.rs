@@ -1,0 +1,239 @@
+//! The syntax tree.
+
+use crate::base::Span;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Spanned<T> {
+    pub span: Span,
+    pub value: T,
+}
+
+pub(crate) type Ident = Spanned<String>;
+pub(crate) type Expr = Spanned<ExprKind>;
+pub(crate) type Integer = Spanned<IntegerKind>;
+pub(crate) type Formula = Spanned<FormulaKind>;
+
+#[derive(Debug)]
+pub(crate) enum Statement {
+    Flow(Definition<Expr>),
+    /// `name = import "path"`
+    ImportedFlow {
+        name: Ident,
+        path: Ident,
+    },
+    Const(Definition<Integer>),
+    Fluent(Definition<Fluent>),
+    Let(Definition<Formula>),
+    Events(Vec<Name>),
+    Check(Check),
+}
+
+#[derive(Debug)]
+pub(crate) struct Definition<T> {
+    pub name: Ident,
+    pub parameters: Vec<Ident>,
+    pub body: T,
+}
+
+#[derive(Debug)]
+pub(crate) struct Fluent {
+    pub on: Class,
+    pub off: Class,
+    pub initially: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Check {
+    pub keyword: Span,
+    /// All that follows the keyword, on one line and with no comments.
+    pub text: String,
+    pub is_negated: bool,
+    pub left: Expr,
+    pub claim: Claim,
+}
+
+#[derive(Debug)]
+pub(crate) enum Claim {
+    In(Expr),
+    Subset(Expr),
+    Equal(Expr),
+    Refines(Expr),
+    Never(Expr),
+    DeadlockFree,
+    CanFinish,
+    Satisfies(Formula),
+}
+
+/// An event, flow, lock or fluent as written: `a`, `"Create Fine"`, `fork.(i+1)`.
+#[derive(Clone, Debug)]
+pub(crate) struct Name {
+    pub span: Span,
+    pub head: String,
+    pub is_quoted: bool,
+    pub indices: Vec<Index>,
+}
+
+/// What follows a dot in a name.
+#[derive(Clone, Debug)]
+pub(crate) enum Index {
+    /// The value of the parameter or const of this name, or else the text itself.
+    Word(Ident),
+    Computed(Integer),
+    Any,
+}
+
+/// `[a b]`, `[^a b]`, `_`, or a single name.
+#[derive(Clone, Debug)]
+pub(crate) struct Class {
+    pub span: Span,
+    pub names: Vec<Name>,
+    pub is_complement: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ExprKind {
+    Empty,
+    Event(Name),
+    Class(Class),
+    Reference { flow: String, arguments: Vec<Integer> },
+    Combine(Combinator, Vec<Expr>),
+    Indexed(Combinator, Box<Range>, Box<Expr>),
+    Repeat(Box<Expr>, Box<Count>),
+    Copies(Box<Expr>, Box<Count>),
+    Complement(Box<Expr>),
+    Lock(Box<Resource>, Box<Expr>),
+    Signal(Box<Resource>),
+    Wait(Box<Resource>),
+    Hide(Box<Expr>, Class),
+    Only(Box<Expr>, Class),
+    Rename(Box<Expr>, Vec<(Name, Name)>),
+    Prefix(Box<Expr>),
+    Runs(Box<Expr>),
+    If(Box<Integer>, Box<Expr>, Option<Box<Expr>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Combinator {
+    Sequence,
+    Union,
+    Shuffle,
+    Sync,
+    Intersection,
+    Difference,
+}
+
+/// The name of a lock or a semaphore.
+#[derive(Clone, Debug)]
+pub(crate) enum Resource {
+    Named(Name),
+    Numbered(Integer),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Count {
+    Any,
+    AtLeastOne,
+    Optional,
+    Exactly(Integer),
+    Below(Integer),
+    AtMost(Integer),
+    Above(Integer),
+    AtLeast(Integer),
+    Between(Integer, Integer),
+}
+
+/// `i in first..last`
+#[derive(Clone, Debug)]
+pub(crate) struct Range {
+    pub variable: Ident,
+    pub first: Integer,
+    pub last: Integer,
+}
+
+/// Integer arithmetic, and the conditions of `if`.
+#[derive(Clone, Debug)]
+pub(crate) enum IntegerKind {
+    Literal(i128),
+    Variable(String),
+    /// `count(e)`, which only a formula may use.
+    Count(Class),
+    Negate(Box<Integer>),
+    Arithmetic(Arithmetic, Box<Integer>, Box<Integer>),
+    Compare(Comparison, Box<Integer>, Box<Integer>),
+    Not(Box<Integer>),
+    And(Vec<Integer>),
+    Or(Vec<Integer>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Comparison {
+    Less,
+    AtMost,
+    Equal,
+    Unequal,
+    AtLeast,
+    Greater,
+}
+
+impl Comparison {
+    pub fn holds(self, left: i128, right: i128) -> bool {
+        match self {
+            Self::Less => left < right,
+            Self::AtMost => left <= right,
+            Self::Equal => left == right,
+            Self::Unequal => left != right,
+            Self::AtLeast => left >= right,
+            Self::Greater => left > right,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum FormulaKind {
+    Constant(bool),
+    /// An event, a fluent or a `let`.
+    Atom(Name, Vec<Integer>),
+    Class(Class),
+    Compare(Comparison, Box<Integer>, Box<Integer>),
+    Not(Box<Formula>),
+    Always(Box<Formula>),
+    And(Vec<Formula>),
+    Or(Vec<Formula>),
+    Implies(Box<Formula>, Box<Formula>),
+    Iff(Box<Formula>, Box<Formula>),
+    ForAll(Box<Range>, Box<Formula>),
+    Exists(Box<Range>, Box<Formula>),
+}
+
+impl Expr {
+    pub fn children(&self) -> Vec<&Self> {
+        use ExprKind::*;
+        match &self.value {
+            Empty | Event(_) | Class(_) | Reference { .. } | Signal(_) | Wait(_) => vec![],
+            Combine(_, parts) => parts.iter().collect(),
+            If(_, then, otherwise) => {
+                [Some(&**then), otherwise.as_deref()].into_iter().flatten().collect()
+            }
+            Indexed(_, _, child)
+            | Repeat(child, _)
+            | Copies(child, _)
+            | Complement(child)
+            | Lock(_, child)
+            | Hide(child, _)
+            | Only(child, _)
+            | Rename(child, _)
+            | Prefix(child)
+            | Runs(child) => vec![child],
+        }
+    }
+}
