@@ -34,6 +34,10 @@ mod spec;
 mod syntax;
 mod trace;
 
+#[cfg(test)]
+#[path = "../tests/reference/mod.rs"]
+mod reference;
+
 pub use base::{Diagnostic, Event, EventSet, Limit, Limits, Word};
 pub use flow::Flow;
 pub use matching::{Matcher, Outcome, Place, Report, Tally, TraceOptions};

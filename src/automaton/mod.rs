@@ -1,12 +1,16 @@
 //! Automata that are explored on demand, constructions on them, and the search.
 
 mod inclusion;
+mod nfa;
+mod partition;
 mod search;
 mod subsets;
 
 use std::hash::Hash;
 
 pub(crate) use inclusion::{Antichain, Difference};
+pub(crate) use nfa::{Nfa, State};
+pub(crate) use partition::coarsest_stable;
 pub(crate) use search::{Outcome, Pruning, Search, Unseen};
 pub(crate) use subsets::{Subset, Subsets, Watching};
 

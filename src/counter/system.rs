@@ -3,16 +3,16 @@
 use std::hash::Hash;
 
 use super::{Edge, Guard, Update, Values, apply};
-use crate::automaton::Label;
+use crate::automaton::{Label, Nfa, State, coarsest_stable};
 use crate::base::{Letter, Limit, OrderedMap, OrderedSet};
 
 /// One control state.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Control<State = usize> {
+pub(crate) struct Control<Target = usize> {
     pub name: Option<String>,
     /// The guard under which it is final, if it can be.
     pub finish: Option<Guard>,
-    pub edges: Vec<Edge<State>>,
+    pub edges: Vec<Edge<Target>>,
 }
 
 /// State 0 is the start.
@@ -25,8 +25,8 @@ pub(crate) struct CounterSystem {
 /// An edge, as its source and its place among that state's edges.
 pub(crate) type EdgeId = (usize, usize);
 
-impl<State> Edge<State> {
-    fn retargeted<New>(self, target: impl FnOnce(State) -> New) -> Edge<New> {
+impl<Target> Edge<Target> {
+    fn retargeted<New>(self, target: impl FnOnce(Target) -> New) -> Edge<New> {
         Edge {
             label: self.label,
             guard: self.guard,
@@ -36,12 +36,30 @@ impl<State> Edge<State> {
     }
 }
 
+/// The automaton's only start must be its state 0.
+impl From<&Nfa> for CounterSystem {
+    fn from(nfa: &Nfa) -> Self {
+        let edge = |&(label, to): &(Label, State)| Edge {
+            label,
+            guard: Guard::default(),
+            update: Update::new(),
+            target: to as usize,
+        };
+        let control = |state| Control {
+            name: None,
+            finish: nfa.is_final(state).then(Guard::default),
+            edges: nfa.edges_of(state).iter().map(edge).collect(),
+        };
+        Self { initial: Update::new(), states: nfa.states().map(control).collect() }
+    }
+}
+
 impl CounterSystem {
     /// Lists what `start` leads to; `None` if that is more than `most` states.
-    pub fn explore<State: Clone + Eq + Hash>(
-        (start, initial): (State, Update),
+    pub fn explore<Shape: Clone + Eq + Hash>(
+        (start, initial): (Shape, Update),
         most: usize,
-        mut describe: impl FnMut(State) -> Result<Control<State>, Limit>,
+        mut describe: impl FnMut(Shape) -> Result<Control<Shape>, Limit>,
     ) -> Result<Option<Self>, Limit> {
         let mut found = OrderedSet::from_iter([start]);
         let mut states = Vec::new();
@@ -59,48 +77,32 @@ impl CounterSystem {
         Ok(Some(Self { initial, states }))
     }
 
-    /// Joins the states that have one name and behave alike, by refining a partition until it is
-    /// stable. Each round is linear, and a chain of states takes a round for each.
-    pub fn merged(self) -> Self {
-        let mut blocks = vec![0; self.states.len()];
-        let mut block_count = 1;
-        loop {
-            let mut signatures: OrderedSet<Control> = OrderedSet::default();
-            let refined = self.states.iter().map(|state| {
-                let mut signature = state.clone();
-                signature.edges.iter_mut().for_each(|edge| edge.target = blocks[edge.target]);
-                signature.edges.sort_unstable();
-                signature.edges.dedup();
-                signatures.insert_full(signature).0
-            });
-            blocks = refined.collect();
-            if std::mem::replace(&mut block_count, signatures.len()) == signatures.len() {
-                return Self { initial: self.initial, states: signatures.into_iter().collect() };
+    /// Joins the states that have one name and behave alike.
+    pub fn merged(mut self) -> Self {
+        let (mut effects, mut edges) = (OrderedSet::default(), Vec::new());
+        for (from, state) in (0..).zip(&self.states) {
+            for edge in &state.edges {
+                edges.push((
+                    from,
+                    effects.insert_full((edge.label, &edge.guard, &edge.update)).0,
+                    edge.target as State,
+                ));
             }
         }
-    }
-
-    /// Drops the edges into states that lead to no final state, whatever the guards say.
-    pub fn without_dead_ends(mut self) -> Self {
-        let mut sources = vec![Vec::new(); self.states.len()];
-        for (source, state) in self.states.iter().enumerate() {
-            state.edges.iter().for_each(|edge| sources[edge.target].push(source));
-        }
-        let mut live = bit_set::BitSet::new();
-        let mut pending: Vec<usize> =
-            (0..self.states.len()).filter(|&state| self.states[state].finish.is_some()).collect();
-        while let Some(state) = pending.pop() {
-            if live.insert(state) {
-                pending.append(&mut sources[state]);
+        let graph = Nfa::new(self.states.len(), Vec::new(), Default::default(), &edges);
+        let kind =
+            |state: State| (&self.states[state as usize].name, &self.states[state as usize].finish);
+        let blocks = coarsest_stable(&graph, kind);
+        let mut states = Vec::new();
+        for (mut state, &block) in self.states.drain(..).zip(&blocks) {
+            if block as usize == states.len() {
+                state.edges.iter_mut().for_each(|edge| edge.target = blocks[edge.target] as usize);
+                state.edges.sort_unstable();
+                state.edges.dedup();
+                states.push(state);
             }
         }
-        self.states
-            .iter_mut()
-            .for_each(|state| state.edges.retain(|edge| live.contains(edge.target)));
-        let reachable = Self::explore((0, self.initial.clone()), usize::MAX, |state| {
-            Ok(self.states[state].clone())
-        });
-        reachable.ok().flatten().unwrap_or(self)
+        Self { states, ..self }
     }
 
     /// Edges that spell `word`, ending in a final state if any do; `None` if a search of `most`

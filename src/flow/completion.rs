@@ -88,7 +88,9 @@ impl Stepper {
                 copies.members.iter().map(|member| member.0).collect(),
                 self.owed(copies.of, copies.started).0,
             ),
-            Node::Parallel(..) | Node::Wrapped(Wrapper::Complement | Wrapper::Scope(_), _) => {
+            Node::Explicit(..)
+            | Node::Parallel(..)
+            | Node::Wrapped(Wrapper::Complement | Wrapper::Scope(_), _) => {
                 *searched += 1;
                 if self.finish(term)?.is_some() {
                     return Ok(smallvec![Terms::DONE]);
@@ -125,7 +127,12 @@ impl Stepper {
             | Node::Wrapped(Wrapper::Complement | Wrapper::Runs | Wrapper::Prefixes, _) => {
                 return 0;
             }
-            Node::Stop | Node::Letter(_) | Node::Class(_) | Node::Act(_) | Node::Call(_) => {
+            Node::Stop
+            | Node::Letter(_)
+            | Node::Class(_)
+            | Node::Act(_)
+            | Node::Call(_)
+            | Node::Explicit(..) => {
                 return 1;
             }
             Node::Choice(options) => {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::term::{Copies, Loop, Node, Term, Terms, Wiring, Wrapper};
 use super::tree::Bounds;
+use crate::automaton::State;
 use crate::base::{Id, LetterSet};
 use crate::counter::Count;
 
@@ -23,6 +24,15 @@ impl Terms {
             None => Node::Class(self.classes.intern(letters)),
         };
         self.intern(node)
+    }
+
+    pub(super) fn explicit(&mut self, automaton: u32, state: State) -> Term {
+        let nfa = &self.automata[automaton as usize];
+        match (nfa.edges_of(state), nfa.is_final(state)) {
+            ([], true) => Self::DONE,
+            ([], false) => Self::STOP,
+            _ => self.intern(Node::Explicit(automaton, state)),
+        }
     }
 
     pub(super) fn sequence(&mut self, head: Term, tail: Term) -> Term {

@@ -10,8 +10,8 @@ use super::resources::{Action, Verb};
 use super::stepper::{NONE_RAISED, Stepper};
 use super::term::{Node, Relabeling, Term, Terms, Wiring, Wrapper};
 use super::tree::{Bounds, Flow, Kind, Machine};
-use crate::automaton::On;
-use crate::base::{Id, Interner, LetterSet, Limit, Map, OrderedMap, OrderedSet, descend};
+use crate::automaton::{Nfa, On};
+use crate::base::{Id, Interner, LetterSet, Limit, Map, OrderedMap, descend};
 
 /// What a term must keep of its flow. Each view keeps all that the later ones do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +39,8 @@ struct Context {
     outer: Id<Relabelings>,
     /// Silent moves of parts that run side by side multiply, so such a part keeps them to itself.
     is_side_by_side: bool,
+    /// A subset construction lies above, which pays for any minimising below.
+    is_determinised: bool,
     /// The first definition of the machine that a `Goto` means.
     machine: Option<u32>,
 }
@@ -54,52 +56,18 @@ impl Stepper {
             machines: Map::default(),
             chains: Interner::starting_with([Vec::new()]),
             ownership: Ownership::default(),
+            too_large: 0,
         };
-        let context = Context { view, outer: UNCHANGED, is_side_by_side: false, machine: None };
+        let context = Context {
+            view,
+            outer: UNCHANGED,
+            is_side_by_side: false,
+            is_determinised: false,
+            machine: None,
+        };
         let terms = flows.iter().map(|flow| lowering.operand(flow, context)).collect();
         self.terms.make_permanent();
         terms
-    }
-
-    /// Whether `term` has at most `most` states.
-    pub fn has_at_most(&mut self, term: Term, most: usize) -> Result<bool, Limit> {
-        let mut states = OrderedSet::from_iter([term]);
-        let mut next = 0;
-        while let Some(&state) = states.get_index(next).filter(|_| states.len() <= most) {
-            states.extend(self.moves(state, On::Any)?.iter().map(|step| step.target));
-            next += 1;
-        }
-        Ok(states.len() <= most)
-    }
-
-    /// At least the letters that `term` can ever show.
-    fn letters_of(&self, term: Term) -> LetterSet {
-        let (mut letters, mut sets) = (Vec::new(), Vec::new());
-        let mut reached = OrderedSet::from_iter([term]);
-        let mut next = 0;
-        while let Some(&term) = reached.get_index(next) {
-            match *self.terms.node(term) {
-                Node::Letter(letter) => letters.push(letter),
-                Node::Class(class) => sets.push(self.terms.classes[class].clone()),
-                Node::Wrapped(Wrapper::Complement, _) => sets.push(LetterSet::all()),
-                Node::Call(definition) => {
-                    reached.extend([self.terms.definitions[definition as usize]])
-                }
-                Node::Repeat(of, _) => reached.extend([self.terms.loops[of].body]),
-                Node::Copies(ref copies) => reached.extend([self.terms.loops[copies.of].body]),
-                ref node => {
-                    if let Node::Wrapped(Wrapper::Relabel(relabeling), _) = *node
-                        && let Relabeling::Rename(pairs) = &self.terms.relabelings[relabeling]
-                    {
-                        letters.extend(pairs.iter().map(|pair| pair.1));
-                    }
-                    reached.extend(node.children());
-                }
-            }
-            next += 1;
-        }
-        sets.push(letters.into_iter().collect());
-        LetterSet::union(&sets)
     }
 }
 
@@ -109,6 +77,8 @@ struct Lowering<'a> {
     machines: Map<(*const Machine, Context), u32>,
     chains: Interner<Relabelings>,
     ownership: Ownership,
+    /// How many terms have proved too large to minimise. What holds one is too large as well.
+    too_large: usize,
 }
 
 impl Lowering<'_> {
@@ -147,7 +117,22 @@ impl Lowering<'_> {
         }
         self.stepper.spend(1)?;
         self.stepper.budget.hold(self.lowered.len() * 64)?;
-        let term = descend(|| self.node(flow, context))?;
+        let too_large_before = self.too_large;
+        let mut term = descend(|| self.node(flow, context))?;
+        let multiplies = matches!(
+            flow.kind(),
+            Kind::Shuffle(_) | Kind::Sync(_) | Kind::Copies(..) | Kind::Repeat(..)
+        );
+        let may_be_small = self.too_large == too_large_before && !flow.facts().has_resource;
+        if context.is_determinised
+            && multiplies
+            && may_be_small
+            && let Some(dfa) = self.small_dfa(term, flow)?
+        {
+            term = self
+                .stepper
+                .embed(if context.view == View::Words { dfa.trimmed() } else { dfa }.merged());
+        }
         self.lowered.insert((flow.identity(), context), term);
         Ok(term)
     }
@@ -350,14 +335,26 @@ impl Lowering<'_> {
         right: &Flow,
         context: Context,
     ) -> Result<Term, Limit> {
-        let words =
-            Context { view: View::Words, outer: UNCHANGED, is_side_by_side: true, machine: None };
-        let (left, mut right) = (self.operand(left, words)?, self.operand(right, words)?);
-        if matches!(flow.kind(), Kind::Difference(..)) {
+        let is_difference = matches!(flow.kind(), Kind::Difference(..));
+        let words = Context {
+            view: View::Words,
+            outer: UNCHANGED,
+            is_side_by_side: true,
+            machine: None,
+            ..context
+        };
+        let subtracted =
+            Context { is_determinised: is_difference || context.is_determinised, ..words };
+        let (left, mut right) = (self.operand(left, words)?, self.operand(right, subtracted)?);
+        if is_difference {
             let observed = self.observed(right);
             right = self.terms().wrap(Wrapper::Complement, observed);
         }
         let (both, _) = self.balanced(&[(left, LetterSet::all()), (right, LetterSet::all())], true);
+        if let Some(dfa) = self.small_dfa(both, flow)? {
+            let minimal = self.stepper.embed(dfa.trimmed().merged());
+            return Ok(self.relabeled(minimal, flow, context));
+        }
         let both = if context.view == View::Steps { self.observed(both) } else { both };
         let trimmed = match context.view {
             View::Words => both,
@@ -368,6 +365,20 @@ impl Lowering<'_> {
             _ => self.terms().wrap(Wrapper::Trim, both),
         };
         Ok(self.relabeled(trimmed, flow, context))
+    }
+
+    /// Subset constructions that nest grow far beyond the automata that they stand for, so a small
+    /// one is worked out and minimised at once.
+    fn small_dfa(&mut self, term: Term, flow: &Flow) -> Result<Option<Nfa>, Limit> {
+        if flow.facts().has_closure {
+            return Ok(None);
+        }
+        self.stepper.budget.set_horizon(Some(self.stepper.eagerness));
+        let dfa = self.stepper.deterministic(term, self.stepper.eagerness as usize / 64);
+        self.stepper.budget.set_horizon(None);
+        let dfa = if matches!(dfa, Err(Limit::Unbounded)) { None } else { dfa? };
+        self.too_large += usize::from(dfa.is_none());
+        Ok(dfa)
     }
 
     /// Explores a scratch copy, so that the states it meets do not become permanent.

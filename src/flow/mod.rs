@@ -6,6 +6,7 @@
 mod build;
 mod completion;
 mod copies;
+mod explicit;
 mod laws;
 mod lower;
 mod mentions;

@@ -32,6 +32,13 @@ impl Stepper {
             Node::Sequence(..) | Node::Choice(_) | Node::Call(_) => {
                 self.sequential_moves(term, on)?
             }
+            Node::Explicit(automaton, state) => {
+                let nfa = self.terms.automata[automaton as usize].clone();
+                let edges = nfa.edges_on(state, on).iter();
+                edges
+                    .map(|&(label, to)| Move::plain(label, self.terms.explicit(automaton, to)))
+                    .collect()
+            }
             Node::Parallel(left, right, wiring) => self.parallel_moves(left, right, wiring, on)?,
             Node::Repeat(of, rounds) => self.repeat_moves(of, rounds, on)?,
             Node::Copies(copies) => self.copies_moves(&copies, on)?,
@@ -46,6 +53,11 @@ impl Stepper {
         match self.terms.node(term) {
             Node::Stop | Node::Letter(_) | Node::Class(_) | Node::Act(_) => return Ok(None),
             Node::Done => return Ok(Some(ALWAYS)),
+            &Node::Explicit(automaton, state) => {
+                return Ok(self.terms.automata[automaton as usize]
+                    .is_final(state)
+                    .then_some(ALWAYS));
+            }
             _ => {}
         }
         if let Some(&known) = self.memo.finishes.get(&term) {
@@ -140,10 +152,13 @@ impl Stepper {
     ) -> Result<bool, Limit> {
         let mut pending: SmallVec<[(Term, Id<Guard>); 8]> = smallvec![(term, ALWAYS)];
         let mut branches = Set::default();
-        let mut reaches_end = false;
+        let (mut reaches_end, mut is_root) = (false, true);
         while let Some((next, guard)) = pending.pop() {
+            // The root stays out of `branches`, so that a flat choice allocates nothing.
+            let is_new = |branches: &mut Set<Term>| next != term && branches.insert(next);
+            let is_root = std::mem::take(&mut is_root);
             let (head, rest) = match self.terms.node(next) {
-                Node::Choice(_) | Node::Call(_) if next != term && !branches.insert(next) => {
+                Node::Choice(_) | Node::Call(_) if !is_root && !is_new(&mut branches) => {
                     continue;
                 }
                 Node::Choice(options) if !(keeps_wide_choices && self.is_wide_choice(next)) => {

@@ -72,6 +72,8 @@ pub(crate) struct Stepper {
     pub traits: Traits,
     /// Bytes that the caller holds, which count against the same budget.
     pub outside_memory: usize,
+    /// The work that lowering may put into minimising one operator.
+    pub eagerness: u64,
     pub(super) terms: Terms,
     pub(super) memo: Memo,
     pub(super) guards: Interner<Guard>,
@@ -83,12 +85,15 @@ pub(crate) struct Stepper {
 }
 
 impl Stepper {
+    pub const EAGERNESS: u64 = 100_000;
+
     pub fn new(alphabet: Arc<Alphabet>, limits: Limits) -> Self {
         Self {
             alphabet,
             budget: Budget::new(limits),
             traits: Traits::default(),
             outside_memory: 0,
+            eagerness: Self::EAGERNESS,
             terms: Terms::new(),
             memo: Memo::default(),
             guards: Interner::starting_with([Guard::default()]),

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::resources::{Action, Raised};
 use super::tree::Bounds;
+use crate::automaton::{Nfa, State};
 use crate::base::{Id, Interner, Letter, LetterSet, Map, OrderedSet};
 use crate::counter::Count;
 
@@ -23,6 +24,8 @@ pub(crate) enum Node {
     Choice(Arc<[Term]>),
     /// A state of a machine: an index into [`Terms::definitions`].
     Call(u32),
+    /// A state of one of [`Terms::automata`].
+    Explicit(u32, State),
     /// Many parts form a balanced tree of these, so that a move renews few nodes.
     Parallel(Term, Term, Id<Wiring>),
     /// A loop, and the rounds begun so far.
@@ -125,6 +128,7 @@ pub(crate) struct Terms {
     permanent_bytes: usize,
     heap_bytes: usize,
     pub definitions: Vec<Term>,
+    pub automata: Vec<Arc<Nfa>>,
     pub classes: Interner<LetterSet>,
     pub wirings: Interner<Wiring>,
     pub loops: Interner<Loop>,
@@ -145,6 +149,7 @@ impl Terms {
             permanent_bytes: 0,
             heap_bytes: 0,
             definitions: Vec::new(),
+            automata: Vec::new(),
             classes: Interner::default(),
             wirings: Interner::default(),
             loops: Interner::default(),

@@ -7,18 +7,14 @@ use super::lanes::Lanes;
 use super::routing::Routing;
 use super::scatter::{Scatter, ShapeEdges};
 use super::table::{Row, SPECIAL, State, Table, is_plain};
+use super::tuning::Tuning;
 use crate::automaton::Automaton;
 use crate::base::{Alphabet, Budget, Letter, LetterSet, Limit, Limits, Map};
 use crate::counter::Values;
 use crate::flow::{Flow, Opening, Stepper, Term, View, parts_of};
 
-/// A few parts with at most this many states between them run faster as one DFA.
+/// More parts than this are never tried as one DFA.
 const MOST_JOINED_PARTS: usize = 8;
-const MOST_JOINED_STATES: usize = 500;
-/// Small counts stay in the states, where they cost nothing, until the states grow many.
-const FIRST_OPENING: Opening = Opening::Above(32);
-const MOST_STATES_BEFORE_OPENING: usize = 50_000;
-const LARGEST_CACHE: usize = 128 << 20;
 
 /// Where one trace has got to. It survives a flush of the cache.
 #[derive(Clone, Default)]
@@ -40,6 +36,7 @@ pub(super) struct Engine {
     pub opening: Opening,
     pub start_rows: Vec<Row>,
     start_terms: Vec<Term>,
+    tuning: Tuning,
     lanes: Lanes,
     /// The cache is flushed when it passes this size.
     flush_at: usize,
@@ -49,15 +46,21 @@ pub(super) struct Engine {
 }
 
 impl Engine {
-    pub fn new(flow: &Flow, alphabet: Arc<Alphabet>, limits: Limits) -> Result<Self, Limit> {
+    pub fn new(
+        flow: &Flow,
+        alphabet: Arc<Alphabet>,
+        limits: Limits,
+        tuning: Tuning,
+    ) -> Result<Self, Limit> {
         let parts = parts_of(flow);
         let mut letters: Vec<LetterSet> =
             parts.iter().map(|part| alphabet.letter_set(&part.events)).collect();
         let mut stepper = Stepper::new(alphabet.clone(), limits);
+        stepper.eagerness = tuning.eagerness;
         let mut start_terms = Vec::new();
         if (2..=MOST_JOINED_PARTS).contains(&parts.len()) && !flow.facts().has_closure {
             let whole = stepper.lower(&[flow], View::Traces)?;
-            if stepper.has_at_most(whole[0], MOST_JOINED_STATES)? {
+            if stepper.has_at_most(whole[0], tuning.most_joined_states)? {
                 (start_terms, letters) = (whole, vec![LetterSet::union(&letters)]);
             }
         }
@@ -70,7 +73,8 @@ impl Engine {
             table: Table::new(0),
             routing: Routing::new(&alphabet, &letters),
             shape_edges: ShapeEdges::default(),
-            opening: FIRST_OPENING,
+            opening: tuning.first_opening,
+            tuning,
             start_rows: Vec::new(),
             start_terms,
             lanes: Lanes::default(),
@@ -204,7 +208,8 @@ impl Engine {
         self.stepper.outside_memory = self.table.memory() + self.shape_edges.memory();
         let is_full = self.stepper.memory() + self.stepper.outside_memory > self.flush_at;
         if is_full
-            || self.table.state_count() > MOST_STATES_BEFORE_OPENING + 16 * self.start_rows.len()
+            || self.table.state_count()
+                > self.tuning.most_states_before_opening + 16 * self.start_rows.len()
         {
             self.opening = Opening::Above(0);
         }
@@ -245,8 +250,10 @@ impl Engine {
         self.flushes += 1;
         self.lanes.forget();
         self.stepper.outside_memory = self.table.memory();
-        let room = LARGEST_CACHE.min(self.stepper.budget.limits().memory / 8);
-        self.flush_at = 2 * (self.stepper.memory() + self.table.memory()) + room;
+        let room = self.tuning.cache_size.min(self.stepper.budget.limits().memory / 8);
+        // What survived counts twice, so that a large position is not copied at every step.
+        let kept = self.stepper.memory() + self.table.memory();
+        self.flush_at = if room == 0 { 0 } else { 2 * kept + room };
     }
 
     pub fn row(&mut self, state: State) -> Row {

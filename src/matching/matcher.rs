@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::engine::{Engine, Position};
 use super::outcome::{Outcome, Standing};
+use super::tuning::Tuning;
 use crate::base::{Alphabet, EventSet, Letter, Limit, Limits, Word};
 use crate::flow::{Flow, alphabet_of};
 
@@ -55,8 +56,12 @@ enum Halt {
 impl Matcher {
     /// A matcher at the start of a trace.
     pub fn new(flow: &Flow, limits: Limits) -> Self {
+        Self::tuned(flow, limits, Tuning::default())
+    }
+
+    pub(super) fn tuned(flow: &Flow, limits: Limits, tuning: Tuning) -> Self {
         let alphabet = alphabet_of(&[flow], &[]);
-        let engine = Engine::new(flow, alphabet.clone(), limits).map(Box::new);
+        let engine = Engine::new(flow, alphabet.clone(), limits, tuning).map(Box::new);
         let mut matcher =
             Self { alphabet, engine, position: Position::default(), taken: 0, halt: None };
         matcher.reset();

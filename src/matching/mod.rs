@@ -23,6 +23,9 @@ mod scatter;
 mod standing;
 mod stream;
 mod table;
+#[cfg(test)]
+mod tests;
+mod tuning;
 
 pub use matcher::Matcher;
 pub(crate) use outcome::Standing;

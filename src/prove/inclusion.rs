@@ -4,9 +4,9 @@ use super::decision::{Decision, Fault, Witness};
 use super::hunt::{Hunt, Replay, or_unknown, search};
 use super::progress::is_seen_to_get_stuck;
 use super::timeline::word_of;
-use crate::automaton::{Antichain, Difference, Subsets, Watching};
-use crate::base::{EventSet, Limits};
-use crate::flow::{Flow, View};
+use crate::automaton::{Antichain, Automaton, Difference, On, Subsets, Watching};
+use crate::base::{Limit, Limits};
+use crate::flow::{Flow, Term, View};
 
 pub(super) fn subset(left: &Flow, right: &Flow, limits: Limits) -> Decision {
     let decision = all_included(&[(left, right, Fault::WordOfLeft)], limits);
@@ -67,9 +67,17 @@ fn all_included(inclusions: &[(&Flow, &Flow, Fault)], limits: Limits) -> Decisio
 
 /// A glance, which answers no if it cannot tell.
 fn has_no_event_in_a_word(flow: &Flow, limits: Limits) -> bool {
-    let eventful = flow.clone() & Flow::one_of(EventSet::all()).repeat(1..);
-    Hunt::new(&[&eventful], &[], View::Words, limits).is_ok_and(|mut hunt| {
+    let glance = || {
+        let mut hunt = Hunt::new(&[flow], &[], View::Words, limits)?;
         hunt.glance();
-        hunt.stepper.has_word(hunt.terms[0]) == Ok(false)
-    })
+        let mut subsets = Subsets::new(&mut hunt.stepper, Watching::Events);
+        let (start, mut edges) = (subsets.subset(hunt.terms)?, Vec::new());
+        subsets.edges(&start, On::Any, &mut edges)?;
+        let seconds: Vec<Term> =
+            edges.iter().flat_map(|&(_, subset)| subsets.members(subset)).copied().collect();
+        seconds
+            .into_iter()
+            .try_fold(false, |found, term| Ok::<_, Limit>(found || hunt.stepper.has_word(term)?))
+    };
+    glance() == Ok(false)
 }

@@ -1,9 +1,9 @@
 //! The automaton that stands for a flow in one panel.
 
 use super::diagram::{DrawOptions, Form};
-use crate::automaton::{Automaton, On, Subsets, Watching};
+use crate::automaton::{Nfa, On};
 use crate::base::Limit;
-use crate::counter::{Control, CounterSystem, Edge, Guard, Update};
+use crate::counter::{Control, CounterSystem};
 use crate::flow::{Flow, Opening, Stepper, View, alphabet_of};
 
 pub(super) struct Drawn {
@@ -23,20 +23,18 @@ pub(super) fn automaton(
     let most_unmerged =
         most.saturating_mul(if options.form == Form::Deterministic { 1 } else { 8 });
     let explored = match options.form {
-        Form::Natural => with_counters(&mut stepper, flow, most_unmerged),
-        Form::Deterministic => deterministic(&mut stepper, flow, View::Runs, most_unmerged),
-        Form::Minimal => deterministic(&mut stepper, flow, View::Words, most_unmerged),
+        Form::Natural => with_counters(&mut stepper, flow, most_unmerged)
+            .map(|found| found.map(CounterSystem::merged)),
+        Form::Deterministic => deterministic(&mut stepper, flow, View::Runs, most_unmerged)
+            .map(|found| found.map(|dfa| (&dfa).into())),
+        Form::Minimal => deterministic(&mut stepper, flow, View::Words, most_unmerged)
+            .map(|found| found.map(|dfa| (&dfa.trimmed().merged()).into())),
     };
-    let system = match explored {
-        Ok(None) | Err(Limit::Unbounded) => return Ok(None),
-        Err(limit) => return Err(limit),
-        Ok(Some(system)) => match options.form {
-            Form::Natural => system.merged(),
-            Form::Deterministic => system,
-            Form::Minimal => system.without_dead_ends().merged(),
-        },
-    };
-    Ok((system.states.len() <= most).then_some(Drawn { system, stepper }))
+    match explored {
+        Ok(Some(system)) if system.states.len() <= most => Ok(Some(Drawn { system, stepper })),
+        Ok(_) | Err(Limit::Unbounded) => Ok(None),
+        Err(limit) => Err(limit),
+    }
 }
 
 fn with_counters(
@@ -59,23 +57,8 @@ fn deterministic(
     flow: &Flow,
     view: View,
     most: usize,
-) -> Result<Option<CounterSystem>, Limit> {
-    let starts = stepper.lower(&[flow], view)?;
+) -> Result<Option<Nfa>, Limit> {
+    let start = stepper.lower(&[flow], view)?[0];
     stepper.budget.set_horizon(stepper.traits.has_closure.then_some(1000 * most as u64));
-    let mut subsets = Subsets::new(stepper, Watching::Events);
-    CounterSystem::explore((subsets.subset(starts)?, Update::new()), most, |subset| {
-        let mut edges = Vec::new();
-        subsets.edges(&subset, On::Any, &mut edges)?;
-        let plain = |(label, target)| Edge {
-            label,
-            guard: Guard::default(),
-            update: Update::new(),
-            target,
-        };
-        Ok(Control {
-            name: None,
-            finish: subsets.is_final(&subset)?.then(Guard::default),
-            edges: edges.into_iter().map(plain).collect(),
-        })
-    })
+    stepper.deterministic(start, most)
 }

@@ -49,7 +49,10 @@ impl<'p> Elaborator<'p> {
             IntegerKind::And(operands) => (operands, false),
             IntegerKind::Or(operands) => (operands, true),
             _ => {
-                return Err(Diagnostic::at(condition.span, "expected a condition, such as `i < n`"));
+                return Err(Diagnostic::at(
+                    condition.span,
+                    "expected a condition, such as `i < n`",
+                ));
             }
         };
         for operand in operands {

@@ -1,0 +1,187 @@
+//! An automaton with all its states and edges listed.
+
+use bit_set::BitSet;
+
+use super::partition::coarsest_stable;
+use super::{Automaton, Label, On};
+use crate::base::{Limit, OrderedSet};
+
+pub(crate) type State = u32;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Nfa<L = Label> {
+    pub starts: Vec<State>,
+    pub finals: BitSet,
+    /// The edges of state `s` are `edges[offsets[s]..offsets[s + 1]]`, sorted.
+    offsets: Vec<u32>,
+    edges: Vec<(L, State)>,
+}
+
+impl<L: Copy + Ord> Nfa<L> {
+    /// Takes the edges in any order, and drops repeats. Linear but for sorting each state's own.
+    pub fn new(
+        state_count: usize,
+        starts: Vec<State>,
+        finals: BitSet,
+        listed: &[(State, L, State)],
+    ) -> Self {
+        let mut ends = vec![0; state_count + 1];
+        listed.iter().for_each(|&(from, ..)| ends[from as usize + 1] += 1);
+        (0..state_count).for_each(|state| ends[state + 1] += ends[state]);
+        let mut grouped: Vec<(L, State)> =
+            listed.iter().map(|&(_, label, to)| (label, to)).collect();
+        for &(from, label, to) in listed {
+            grouped[ends[from as usize]] = (label, to);
+            ends[from as usize] += 1;
+        }
+        let mut nfa =
+            Self { starts, finals, offsets: vec![0], edges: Vec::with_capacity(listed.len()) };
+        let mut start = 0;
+        for &end in &ends[..state_count] {
+            let own = &mut grouped[std::mem::replace(&mut start, end)..end];
+            own.sort_unstable();
+            nfa.edges.extend(own.chunk_by(|a, b| a == b).map(|same| same[0]));
+            nfa.offsets.push(nfa.edges.len() as u32);
+        }
+        nfa.starts.sort_unstable();
+        nfa.starts.dedup();
+        nfa
+    }
+
+    pub fn len(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    pub fn states(&self) -> std::ops::Range<State> {
+        0..self.len() as State
+    }
+
+    pub fn is_final(&self, state: State) -> bool {
+        self.finals.contains(state as usize)
+    }
+
+    pub fn edges_of(&self, state: State) -> &[(L, State)] {
+        &self.edges
+            [self.offsets[state as usize] as usize..self.offsets[state as usize + 1] as usize]
+    }
+
+    pub fn all_edges(&self) -> impl Iterator<Item = (State, L, State)> {
+        self.states()
+            .flat_map(|from| self.edges_of(from).iter().map(move |&(label, to)| (from, label, to)))
+    }
+
+    pub fn reversed(&self) -> Self {
+        let edges: Vec<_> = self.all_edges().map(|(from, label, to)| (to, label, from)).collect();
+        let starts = self.finals.iter().map(|state| state as State).collect();
+        Self::new(
+            self.len(),
+            starts,
+            self.starts.iter().map(|&state| state as usize).collect(),
+            &edges,
+        )
+    }
+
+    /// The states that a start leads to, nearest first.
+    fn reachable(&self) -> Vec<State> {
+        let mut seen: BitSet = self.starts.iter().map(|&state| state as usize).collect();
+        let (mut order, mut next) = (self.starts.clone(), 0);
+        while let Some(&state) = order.get(next) {
+            order.extend(
+                self.edges_of(state)
+                    .iter()
+                    .map(|edge| edge.1)
+                    .filter(|&to| seen.insert(to as usize)),
+            );
+            next += 1;
+        }
+        order
+    }
+
+    /// The same words, with only the starts and the states that lie on the way to one.
+    pub fn trimmed(&self) -> Self {
+        let live: BitSet =
+            self.reversed().reachable().into_iter().map(|state| state as usize).collect();
+        let kept = self.reachable().into_iter().filter(|state| {
+            live.contains(*state as usize) || self.starts.binary_search(state).is_ok()
+        });
+        let mut numbers = vec![None; self.len()];
+        let count =
+            kept.zip(0..).map(|(state, number)| numbers[state as usize] = Some(number)).count();
+        self.renumbered(count, |state| numbers[state as usize], |to| live.contains(to as usize))
+    }
+
+    /// Joins the states that can mimic one another step for step, which keeps words and runs. A
+    /// trimmed DFA becomes the minimal one.
+    pub fn merged(&self) -> Self {
+        let blocks = coarsest_stable(self, |state| self.is_final(state));
+        let count = blocks.iter().max().map_or(0, |&last| last as usize + 1);
+        self.renumbered(count, |state| Some(blocks[state as usize]), |_| true)
+    }
+
+    fn renumbered(
+        &self,
+        count: usize,
+        number: impl Fn(State) -> Option<State>,
+        may_enter: impl Fn(State) -> bool,
+    ) -> Self {
+        let entering = self.all_edges().filter(|&(.., to)| may_enter(to));
+        let edges: Vec<_> = entering
+            .filter_map(|(from, label, to)| Some((number(from)?, label, number(to)?)))
+            .collect();
+        let finals =
+            self.finals.iter().filter_map(|state| Some(number(state as State)? as usize)).collect();
+        Self::new(
+            count,
+            self.starts.iter().filter_map(|&state| number(state)).collect(),
+            finals,
+            &edges,
+        )
+    }
+
+    pub fn memory(&self) -> usize {
+        size_of_val(self.offsets.as_slice()) + size_of_val(self.edges.as_slice())
+    }
+}
+
+impl Nfa {
+    /// Lists what `start` leads to; `None` if that is more than `most` states.
+    pub fn explore<A: Automaton>(
+        automaton: &mut A,
+        start: A::State,
+        most: usize,
+    ) -> Result<Option<Self>, Limit> {
+        let mut found = OrderedSet::from_iter([start]);
+        let mut nfa = Self::new(0, vec![0], BitSet::new(), &[]);
+        let (mut edges, mut numbered) = (Vec::new(), Vec::new());
+        while let Some(state) = found.get_index(nfa.len()) {
+            if automaton.is_final(state)? {
+                nfa.finals.insert(nfa.len());
+            }
+            automaton.edges(state, On::Any, &mut edges)?;
+            numbered.extend(
+                edges.drain(..).map(|(label, to)| (label, found.insert_full(to).0 as State)),
+            );
+            numbered.sort_unstable();
+            numbered.dedup();
+            nfa.edges.append(&mut numbered);
+            nfa.offsets.push(nfa.edges.len() as u32);
+            let bytes = automaton.memory() + nfa.memory() + 32 * found.len();
+            automaton.budget().hold(bytes)?;
+            if found.len() > most {
+                return Ok(None);
+            }
+        }
+        Ok(Some(nfa))
+    }
+
+    pub fn edges_on(&self, state: State, on: On) -> &[(Label, State)] {
+        let edges = self.edges_of(state);
+        let first = match on {
+            On::Any => return edges,
+            On::Event(letter) => Label::Event(letter),
+            On::Silent => Label::Silent(0),
+        };
+        let rest = &edges[edges.partition_point(|edge| edge.0 < first)..];
+        &rest[..rest.iter().take_while(|edge| on.admits(edge.0)).count()]
+    }
+}

@@ -1,0 +1,66 @@
+//! Looking at all of a term at once: its letters, its states, and its minimal automaton.
+
+use super::stepper::Stepper;
+use super::term::{Node, Relabeling, Term, Wrapper};
+use crate::automaton::{Nfa, Subsets, Watching};
+use crate::base::{LetterSet, Limit, OrderedSet};
+
+impl Stepper {
+    /// Whether `term` has at most `most` states.
+    pub fn has_at_most(&mut self, term: Term, most: usize) -> Result<bool, Limit> {
+        Ok(Nfa::explore(self, term, most)?.is_some())
+    }
+
+    /// The DFA of the events of `term`; `None` if it has more than `most` states.
+    pub fn deterministic(&mut self, term: Term, most: usize) -> Result<Option<Nfa>, Limit> {
+        let mut subsets = Subsets::new(self, Watching::Events);
+        let start = subsets.subset([term])?;
+        Nfa::explore(&mut subsets, start, most)
+    }
+
+    /// A term that moves as `nfa` does.
+    pub(super) fn embed(&mut self, nfa: Nfa) -> Term {
+        let (automaton, starts) = (self.terms.automata.len() as u32, nfa.starts.clone());
+        self.terms.automata.push(nfa.into());
+        let starts: Vec<Term> =
+            starts.into_iter().map(|start| self.terms.explicit(automaton, start)).collect();
+        self.terms.choice(starts)
+    }
+
+    /// At least the letters that `term` can ever show.
+    pub(super) fn letters_of(&self, term: Term) -> LetterSet {
+        let (mut letters, mut sets) = (Vec::new(), Vec::new());
+        let mut reached = OrderedSet::from_iter([term]);
+        let mut next = 0;
+        while let Some(&term) = reached.get_index(next) {
+            match *self.terms.node(term) {
+                Node::Letter(letter) => letters.push(letter),
+                Node::Class(class) => sets.push(self.terms.classes[class].clone()),
+                Node::Wrapped(Wrapper::Complement, _) => sets.push(LetterSet::all()),
+                Node::Explicit(automaton, _) => {
+                    letters.extend(
+                        self.terms.automata[automaton as usize]
+                            .all_edges()
+                            .filter_map(|(_, label, _)| label.letter()),
+                    );
+                }
+                Node::Call(definition) => {
+                    reached.extend([self.terms.definitions[definition as usize]])
+                }
+                Node::Repeat(of, _) => reached.extend([self.terms.loops[of].body]),
+                Node::Copies(ref copies) => reached.extend([self.terms.loops[copies.of].body]),
+                ref node => {
+                    if let Node::Wrapped(Wrapper::Relabel(relabeling), _) = *node
+                        && let Relabeling::Rename(pairs) = &self.terms.relabelings[relabeling]
+                    {
+                        letters.extend(pairs.iter().map(|pair| pair.1));
+                    }
+                    reached.extend(node.children());
+                }
+            }
+            next += 1;
+        }
+        sets.push(letters.into_iter().collect());
+        LetterSet::union(&sets)
+    }
+}

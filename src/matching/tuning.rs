@@ -1,0 +1,29 @@
+//! The thresholds that choose among ways to match. They change speed, and never a verdict.
+
+use crate::flow::{Opening, Stepper};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tuning {
+    /// A few parts with at most this many states between them run faster as one DFA.
+    pub most_joined_states: usize,
+    /// See [`Stepper::eagerness`].
+    pub eagerness: u64,
+    /// Small counts stay in the states, where they cost nothing.
+    pub first_opening: Opening,
+    /// Once the table has this many states, all counts become counters.
+    pub most_states_before_opening: usize,
+    /// How far the cache may grow between flushes, in bytes; 0 flushes it at every miss.
+    pub cache_size: usize,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self {
+            most_joined_states: 500,
+            eagerness: Stepper::EAGERNESS,
+            first_opening: Opening::Above(32),
+            most_states_before_opening: 50_000,
+            cache_size: 128 << 20,
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Every kind of claim against the naive references: the verdict, the witness and its length.
+
+mod reference;
+
+use flowexpr::{Decision, Limits, Spec, Verdict};
+use quickcheck::{Arbitrary, Gen, TestResult};
+use reference::automata::Dfa;
+use reference::expr::{Binary, Expr, Unary, spec};
+use reference::generate::{all_expressions, below, expression, mutated};
+use reference::sets::Meaning;
+use reference::{EVENTS, all_words, check_property};
+
+fn decide(exprs: &[&Expr], claim: &str, limits: Limits) -> Decision {
+    let fluent = "fluent busy = on a off b";
+    Spec::parse(&spec(exprs, &format!("{fluent}\ncheck {claim}"))).unwrap().checks()[0]
+        .decide(limits)
+}
+
+fn witness_of(decision: &Decision) -> Option<Vec<char>> {
+    let event = |name: &flowexpr::Event| name.as_str().parse().unwrap_or('z');
+    Some(decision.witness.as_ref()?.word.events().map(event).collect())
+}
+
+/// The words of `counterexamples` are exactly the witnesses against the claim.
+fn assert_decides(exprs: &[&Expr], claim: &str, counterexamples: &[Dfa]) {
+    let decision = decide(exprs, claim, Limits::default());
+    let context = format!("{claim} of {exprs:?} gave {decision:?}");
+    let shortest = counterexamples.iter().filter_map(Dfa::shortest).min();
+    assert_eq!(
+        decision.verdict,
+        if shortest.is_some() { Verdict::Fails } else { Verdict::Holds },
+        "{context}"
+    );
+    let witness = witness_of(&decision);
+    assert_eq!(witness.as_ref().map(Vec::len), shortest, "{context}");
+    assert!(
+        witness.is_none_or(|word| counterexamples.iter().any(|dfa| dfa.accepts(&word))),
+        "{context}"
+    );
+}
+
+fn assert_decides_progress(expr: &Expr) -> Option<()> {
+    let steps = Dfa::of_steps(expr)?;
+    let live = steps.live();
+    let as_events = |dfa: Dfa| dfa.relabeled(|step| step.event().map(|_| step));
+    let stuck = as_events(
+        steps.with_finals(|state| steps.edges[state].is_empty() && !steps.finals[state]),
+    )?;
+    assert_decides(&[expr], "A deadlock-free", &[stuck]);
+    assert_decides(&[expr], "A can-finish", &[as_events(steps.with_finals(|state| !live[state]))?]);
+    Some(())
+}
+
+fn assert_decides_pair(left: &Expr, right: &Expr) -> Option<()> {
+    let (a, b) = (Dfa::of_events(left)?, Dfa::of_events(right)?);
+    let (runs_of_a, runs_of_b) = (a.with_finals(|_| true), b.with_finals(|_| true));
+    let runs_ending_in = |piece: Expr| {
+        runs_of_a
+            .parallel(&Dfa::of_events(&Expr::anything().with(Binary::Then, piece))?, &EVENTS.into())
+    };
+    let exprs = [left, right];
+    assert_decides(&exprs, "A <= B", &[a.minus(&b)?]);
+    assert_decides(&exprs, "A == B", &[a.minus(&b)?, b.minus(&a)?]);
+    assert_decides(&exprs, "A refines B", &[a.minus(&b)?, runs_of_a.minus(&runs_of_b)?]);
+    assert_decides(&exprs, "A never B", &[runs_ending_in(right.clone())?]);
+    let until_b = Expr::Class(vec!['b'], true).under(Unary::Repeat(0, None));
+    let c_while_busy =
+        Expr::event('a').with(Binary::Then, until_b).with(Binary::Then, Expr::event('c'));
+    assert_decides(&exprs, "A satisfies always (c -> not busy)", &[runs_ending_in(c_while_busy)?]);
+    Some(())
+}
+
+#[test]
+fn progress_of_all_small_expressions() {
+    let decided = all_expressions(4).iter().filter_map(assert_decides_progress).count();
+    assert!(decided > 10_000);
+}
+
+#[test]
+fn all_pairs_of_the_smallest_expressions() {
+    let exprs = all_expressions(2);
+    let pairs = exprs.iter().flat_map(|left| exprs.iter().map(move |right| (left, right)));
+    assert!(pairs.filter_map(|(left, right)| assert_decides_pair(left, right)).count() > 5000);
+}
+
+/// Two expressions that differ in one place, so that many claims hold or fail only narrowly.
+#[derive(Clone, Debug)]
+struct Twins(Expr, Expr);
+
+impl Arbitrary for Twins {
+    fn arbitrary(g: &mut Gen) -> Self {
+        let left = Expr::arbitrary(g);
+        let right = mutated(g, &left, &|g, inner| match below(g, 4) {
+            0 => expression(g, 2),
+            1 => inner.clone().with(Binary::Or, expression(g, 2)),
+            2 => inner.clone().with(Binary::And, inner.clone()),
+            _ => inner.clone().under(Unary::Repeat(below(g, 2), None)),
+        });
+        if right.is_legal() { Self(left, right) } else { Self::arbitrary(g) }
+    }
+
+    fn shrink(&self) -> Box<dyn Iterator<Item = Self>> {
+        Box::new((self.0.clone(), self.1.clone()).shrink().map(|(left, right)| Self(left, right)))
+    }
+}
+
+#[test]
+fn random_finite_state_claims() {
+    fn property(Twins(left, right): Twins) -> TestResult {
+        let decided =
+            assert_decides_progress(&left).and_then(|()| assert_decides_pair(&left, &right));
+        decided.map_or_else(TestResult::discard, |()| TestResult::passed())
+    }
+    check_property(2000, 16, property as fn(Twins) -> TestResult);
+}
+
+#[test]
+fn no_verdict_about_a_closure_contradicts_the_sets() {
+    fn property(Twins(left, right): Twins) -> TestResult {
+        if !left.has_closure() && !right.has_closure() {
+            return TestResult::discard();
+        }
+        let (a, b) = (Meaning::of(&left, 5), Meaning::of(&right, 5));
+        let refutes =
+            |word: &[char]| Some(a.is_word(word)? && !b.is_word(word)?).filter(|_| word.len() <= 5);
+        let short_counterexample =
+            all_words(&EVENTS, 4).into_iter().find(|word| refutes(word) == Some(true));
+        // A small memory limit ends the endless searches quickly, and at the same place every time.
+        let decision = decide(&[&left, &right], "A <= B", Limits::default().memory(1 << 20));
+        TestResult::from_bool(match (decision.verdict, witness_of(&decision)) {
+            (Verdict::Fails, Some(word)) => {
+                let is_shortest =
+                    short_counterexample.is_none_or(|short| word.len() <= short.len());
+                refutes(&word) != Some(false)
+                    && (is_shortest || !decision.witness.unwrap().is_shortest)
+            }
+            (Verdict::Holds, None) => short_counterexample.is_none(),
+            (verdict, _) => {
+                matches!(verdict, Verdict::Unknown(limit) if limit != flowexpr::Limit::Replay)
+            }
+        })
+    }
+    check_property(200, 8, property as fn(Twins) -> TestResult);
+}
