@@ -5,13 +5,17 @@
 //! state met is written down. The true run then follows: wherever it finds itself in the state
 //! that was written down, it skips to the next doubtful place. A wrong guess costs only time.
 
+use fearless_simd::{Level, dispatch};
+
 use super::table::{Row, UNKNOWN, is_plain};
 use crate::base::Letter;
 
-const LANES: usize = 8;
+const LANES: usize = 10;
 /// Not a power of two, so that the lanes fall in different cache sets.
-const LANE: usize = 272;
-const WINDOW: usize = LANES * LANE;
+const LONG_LANE: usize = 272;
+/// For what is left of a batch.
+const SHORT_LANE: usize = 40;
+const WINDOW: usize = LANES * LONG_LANE;
 /// The letters that a lane runs over, before its own, to improve its guess.
 const RUN_UP: usize = 8;
 /// The most windows to run in one lane after a window whose guesses did not pay.
@@ -28,6 +32,7 @@ pub(super) struct Lanes {
     rest: usize,
     /// No window starts before this letter.
     resting_until: usize,
+    level: Level,
 }
 
 impl Default for Lanes {
@@ -39,6 +44,7 @@ impl Default for Lanes {
             skipped: WINDOW,
             rest: 0,
             resting_until: 0,
+            level: Level::new(),
         }
     }
 }
@@ -65,15 +71,19 @@ impl Lanes {
             };
             at += 1;
             if at >= self.end {
-                match letters[at..].first_chunk().filter(|_| at >= self.resting_until) {
-                    Some(window) => self.speculate(cells, current, window, at),
-                    None => continue,
+                match letters.len() - at {
+                    _ if at < self.resting_until => continue,
+                    WINDOW.. => self.speculate::<LONG_LANE>(cells, current, letters, at),
+                    left if left >= LANES * SHORT_LANE => {
+                        self.speculate::<SHORT_LANE>(cells, current, letters, at)
+                    }
+                    _ => continue,
                 }
             } else if self.rows[at - 1 - self.start] != current {
                 continue;
             }
-            let ahead = &self.rows[at - self.start..];
-            let certain = plain_prefix(ahead);
+            let ahead = &self.rows[at - self.start..self.end - self.start];
+            let certain = plain_prefix(self.level, ahead);
             current = ahead[..certain].last().copied().unwrap_or(current);
             at += certain;
             self.skipped += certain;
@@ -83,13 +93,25 @@ impl Lanes {
     }
 
     #[inline(never)]
-    fn speculate(&mut self, cells: &[u32], row: Row, letters: &[Letter; WINDOW], start: usize) {
-        self.rest = if self.skipped < WINDOW / 4 { LONGEST_REST.min(2 * self.rest + 1) } else { 0 };
-        (self.start, self.end, self.skipped) = (start, start + WINDOW, 0);
+    fn speculate<const LANE: usize>(
+        &mut self,
+        cells: &[u32],
+        row: Row,
+        letters: &[Letter],
+        start: usize,
+    ) {
+        let letters = &letters[start..][..LANES * LANE];
+        self.rest = if self.skipped < LANES * SHORT_LANE / 2 {
+            LONGEST_REST.min(2 * self.rest + 1)
+        } else {
+            0
+        };
+        (self.start, self.end, self.skipped) = (start, start + letters.len(), 0);
         self.resting_until = self.end + self.rest * WINDOW;
         // The mask keeps a lane in the table after it has met a cell that is no row.
-        let Some(mask) = cells.len().checked_sub(1) else { return };
-        let next = |row: u32, letter: Letter| cells[(row as usize + letter.index()) & mask];
+        let mask = (cells.len() - 1) as u32;
+        let cells = &cells[..=mask as usize];
+        let next = |row: u32, letter: Letter| cells[(row.wrapping_add(letter.0) & mask) as usize];
         let mut guesses = [UNKNOWN; LANES];
         for step in 0..RUN_UP {
             for (lane, guess) in guesses.iter_mut().enumerate().skip(1) {
@@ -111,11 +133,21 @@ impl Lanes {
 }
 
 /// How many of `cells` are plain before the first that is not.
-fn plain_prefix(cells: &[u32]) -> usize {
-    // The sign bit of `cell - 1 | cell` is set unless the cell is plain; this form vectorises.
-    let are_plain = |chunk: &&[u32; 64]| {
-        chunk.iter().fold(0, |bits, &cell| bits | cell.wrapping_sub(1) | cell).cast_signed() >= 0
-    };
-    let whole = 64 * cells.as_chunks().0.iter().take_while(are_plain).count();
+fn plain_prefix(level: Level, cells: &[u32]) -> usize {
+    let whole = 64 * dispatch!(level, _ => plain_chunks(cells.as_chunks().0));
     whole + cells[whole..].iter().take_while(|&&cell| is_plain(cell)).count()
+}
+
+#[inline(always)]
+fn plain_chunks(chunks: &[[u32; 64]]) -> usize {
+    for (index, chunk) in chunks.iter().enumerate() {
+        let mut least = i32::MAX;
+        for cell in chunk {
+            least = least.min(cell.cast_signed());
+        }
+        if least <= 0 {
+            return index;
+        }
+    }
+    chunks.len()
 }

@@ -14,7 +14,7 @@ use super::matcher::Matcher;
 use super::outcome::{Outcome, Standing, Tally};
 use super::pipeline::Pipeline;
 use crate::base::{Diagnostic, Event, Letter, Limit};
-use crate::trace::{Blocks, Fault, Input, Layout, PADDING, Scanned, Scanner, unreadable};
+use crate::trace::{Blocks, Fault, Input, Layout, Scanned, Scanner, unreadable};
 
 const LONGEST_EVENT: usize = 1 << 20;
 /// More threads than this only wait for their turn.
@@ -163,7 +163,7 @@ impl Matcher {
             Blocks::Stream(mut reader) => {
                 let mut worker = Worker::new(&job);
                 loop {
-                    let read = reader.read(worker.buffer());
+                    let read = reader.read(&mut worker.block);
                     if read.as_ref().is_err_and(|error| error.kind() == ErrorKind::Interrupted) {
                         continue;
                     }
@@ -183,7 +183,7 @@ impl Matcher {
                         let mut worker = Worker::new(&job);
                         loop {
                             let block = pipeline.claim_block();
-                            let read = file.read(block, worker.buffer());
+                            let read = file.read(block, &mut worker.block);
                             let is_last = read.as_ref().is_ok_and(|&len| len < Blocks::SIZE);
                             let read = read.map(|len| worker.prepare(len));
                             if !pipeline
@@ -221,8 +221,8 @@ struct Piece {
 }
 
 impl Piece {
-    fn prepare(&mut self, job: &Job, matcher: Option<&mut Matcher>, padded: &[u8], len: usize) {
-        job.scanner.scan(padded, len, &mut self.scanned);
+    fn prepare(&mut self, job: &Job, matcher: Option<&mut Matcher>, text: &[u8]) {
+        job.scanner.scan(text, &mut self.scanned);
         (self.whole_lines, self.tally) = (None, Tally::default());
         self.failures.clear();
         let Some(matcher) = matcher.filter(|_| self.scanned.line_ends > 0) else { return };
@@ -258,7 +258,7 @@ struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     fn new(job: &'a Job) -> Self {
-        let block = vec![0; Blocks::SIZE + PADDING];
+        let block = vec![0; Blocks::SIZE];
         Self {
             job,
             matcher: job.template.clone(),
@@ -269,22 +269,13 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn buffer(&mut self) -> &mut [u8] {
-        &mut self.block[..Blocks::SIZE]
-    }
-
     fn prepare(&mut self, len: usize) {
         let mut cuts =
             (1..=len).filter(|&at| self.job.options.layout.can_cut(&self.block[..len], at));
         self.body = cuts.next().map(|first| first..cuts.next_back().unwrap_or(first));
         self.len = len;
         if let Some(body) = &self.body {
-            self.piece.prepare(
-                self.job,
-                self.matcher.as_mut(),
-                &self.block[body.start..],
-                body.len(),
-            );
+            self.piece.prepare(self.job, self.matcher.as_mut(), &self.block[body.clone()]);
         }
     }
 }
@@ -341,10 +332,7 @@ impl Session<'_> {
         let (mut text, mut seam) =
             (std::mem::take(&mut self.carry), std::mem::take(&mut self.seam));
         text.extend_from_slice(&worker.block[more]);
-        let len = text.len();
-        text.resize(len + PADDING, b' ');
-        seam.prepare(self.job, worker.matcher.as_mut(), &text, len);
-        text.truncate(len);
+        seam.prepare(self.job, worker.matcher.as_mut(), &text);
         self.take_piece(&text, &mut seam)?;
         text.drain(..seam.scanned.len);
         (self.carry, self.seam) = (text, seam);

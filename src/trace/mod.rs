@@ -1,15 +1,19 @@
 //! Bytes to letters.
 //!
-//! `tokens` defines the format. `scan` gives the same letters at memory speed for text with no
-//! quotes or odd characters, and hands all other text to it.
+//! `tokens` defines the format. `split` and `kernels` give the same letters at memory speed for text with no
+//! quotes or odd characters, and `scanner` chooses.
 
 mod input;
+mod kernels;
 mod names;
-mod scan;
 mod scanner;
+mod slices;
+mod split;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 pub use input::Input;
 pub(crate) use input::{Blocks, unreadable};
-pub(crate) use scanner::{PADDING, Scanned, Scanner};
+pub(crate) use scanner::{Scanned, Scanner};
 pub(crate) use tokens::{Fault, Layout, Token, Tokens};

@@ -3,21 +3,21 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd, SimdBase, dispatch};
 
+use super::kernels;
 use super::names::NameTable;
-use super::scan::{self, SEGMENT, Survey};
+use super::slices::SlicedNames;
+use super::split::{SEGMENT, Survey, split};
 use super::tokens::{Fault, Layout, Token, Tokens, is_separator};
 use crate::base::{Alphabet, Letter};
-
-/// How many bytes must follow a text for the kernels to read, the first of them not part of an
-/// event that the text ends in.
-pub(crate) const PADDING: usize = SEGMENT + 128;
 
 /// The letters of one piece of text. Reused from piece to piece.
 #[derive(Default)]
 pub(crate) struct Scanned {
     buffer: Vec<Letter>,
+    /// Room for a kernel to work in.
+    keys: Vec<u64>,
     count: usize,
     /// How many bytes were read. `fault` says why that is not all.
     pub len: usize,
@@ -36,7 +36,10 @@ impl Scanned {
 }
 
 enum Kernel {
-    SingleBytes(Box<[u8; 128]>),
+    Characters(Box<[u8; 128]>),
+    FewOfOneByte(Box<SlicedNames<1>>),
+    FewOfTwoBytes(Box<SlicedNames<2>>),
+    FewOfFourBytes(Box<SlicedNames<4>>),
     OneWord(NameTable<1>),
     TwoWords(NameTable<2>),
     FourWords(NameTable<4>),
@@ -56,18 +59,26 @@ impl Scanner {
     /// How many events, and about how many bytes, come after [`Scanned::near_end`].
     const LAST_EVENTS: usize = 16;
     const LAST_BYTES: usize = 1024;
+    const SHORTEST_FOR_VECTORS: usize = 64;
 
     pub fn new(alphabet: Arc<Alphabet>, layout: Layout) -> Self {
-        Self { kernel: choose_kernel(&alphabet, layout), alphabet, layout, level: Level::new() }
+        Self::at_level(alphabet, layout, Level::new())
     }
 
-    /// Reads `padded[..len]`, which starts outside quotes and ends between events.
-    pub fn scan(&self, padded: &[u8], len: usize, scanned: &mut Scanned) {
+    pub(super) fn at_level(alphabet: Arc<Alphabet>, layout: Layout, level: Level) -> Self {
+        Self { kernel: choose_kernel(&alphabet, layout, level), alphabet, layout, level }
+    }
+
+    /// Reads a text that starts outside quotes and ends between events.
+    pub fn scan(&self, text: &[u8], scanned: &mut Scanned) {
+        let len = text.len();
         if scanned.buffer.len() < len + 64 {
             scanned.buffer = vec![Letter::OTHER; len + 64];
         }
-        let text = &padded[..len];
-        let survey = dispatch!(self.level, simd => self.run_kernel(simd, (padded, len), &mut scanned.buffer));
+        let is_worth_vectors = len >= Self::SHORTEST_FOR_VECTORS;
+        let survey = is_worth_vectors
+            .then(|| dispatch!(self.level, simd => self.run_kernel(simd, text, scanned)));
+        let survey = survey.flatten();
         match survey.filter(|survey| {
             !survey.has_odd_bytes && (!survey.has_non_ascii || self.is_plain_unicode(text))
         }) {
@@ -82,32 +93,34 @@ impl Scanner {
     }
 
     #[inline(always)]
-    fn run_kernel<S: Simd>(
-        &self,
-        simd: S,
-        text: (&[u8], usize),
-        out: &mut [Letter],
-    ) -> Option<Survey> {
-        let (layout, none) = (self.layout, None::<fn(&[u8]) -> Letter>);
+    fn run_kernel<S: Simd>(&self, simd: S, text: &[u8], scanned: &mut Scanned) -> Option<Survey> {
+        let Scanned { buffer: out, keys, .. } = scanned;
+        // Each kernel is compiled by itself, with the processor's features and all the registers.
+        macro_rules! run {
+            ($kernel:ident($($argument:expr),*)) => {
+                run!(false, $kernel($($argument),*))
+            };
+            ($characters:literal, $kernel:ident($($argument:expr),*)) => {
+                split::<S, $characters>(simd, text, self.layout, |segment, count| {
+                    simd.vectorize(#[inline(always)] || kernels::$kernel(simd, segment, $($argument,)* &mut out[count..]))
+                })
+            };
+        }
+        let (starts, none) = (&mut [0; SEGMENT + 64], None::<fn(&[u8]) -> Letter>);
         Some(match self.kernel.as_ref()? {
-            Kernel::SingleBytes(table) if layout.has_event_per_character => {
-                scan::single_bytes::<S, true>(simd, text, layout, table, out)
+            Kernel::Characters(table) => run!(true, characters(table)),
+            Kernel::FewOfOneByte(table) => run!(few_words(table)),
+            Kernel::FewOfTwoBytes(table) => run!(few_words(table)),
+            Kernel::FewOfFourBytes(table) => run!(few_words(table)),
+            Kernel::OneWord(table) if has_wide_shuffles(simd) => run!(spread_words(table, keys)),
+            Kernel::TwoWords(table) if has_wide_shuffles(simd) => run!(spread_words(table, keys)),
+            Kernel::OneWord(table) => run!(words(table, none, starts)),
+            Kernel::TwoWords(table) => run!(words(table, none, starts)),
+            Kernel::FourWords(table) => run!(wide_words(table, starts)),
+            Kernel::SevenWords(table) => run!(words(table, none, starts)),
+            Kernel::LongNames(table) => {
+                run!(words(table, Some(|rest: &[u8]| self.long_name(rest)), starts))
             }
-            Kernel::SingleBytes(table) => {
-                scan::single_bytes::<S, false>(simd, text, layout, table, out)
-            }
-            Kernel::OneWord(table) => scan::words(simd, text, layout, table, none, out),
-            Kernel::TwoWords(table) => scan::words(simd, text, layout, table, none, out),
-            Kernel::FourWords(table) => scan::words(simd, text, layout, table, none, out),
-            Kernel::SevenWords(table) => scan::words(simd, text, layout, table, none, out),
-            Kernel::LongNames(table) => scan::words(
-                simd,
-                text,
-                layout,
-                table,
-                Some(|rest: &[u8]| self.long_name(rest)),
-                out,
-            ),
         })
     }
 
@@ -150,30 +163,38 @@ impl Scanner {
     }
 }
 
-fn choose_kernel(alphabet: &Alphabet, layout: Layout) -> Option<Kernel> {
-    let is_readable = |name: &str| match layout.has_event_per_character {
-        true => name.len() == 1,
-        false => !name.is_empty() && !name.contains(|c| is_separator(c) || c < ' '),
-    };
+fn choose_kernel(alphabet: &Alphabet, layout: Layout, level: Level) -> Option<Kernel> {
     let named = alphabet.named().map(|(event, letter)| (event.as_str(), letter));
-    let mut names: Vec<(&str, Letter)> = named.filter(|(name, _)| is_readable(name)).collect();
-    let longest = names.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-    if let (0 | 1, Ok(line_end)) = (longest, u8::try_from(alphabet.end_of_trace().0)) {
+    if layout.has_event_per_character {
+        let line_ends = ["\n", "\r"].map(|end| (end, alphabet.end_of_trace()));
         let mut table = Box::new([Letter::OTHER.0 as u8; 128]);
-        names
-            .iter()
-            .for_each(|(name, letter)| table[usize::from(name.as_bytes()[0])] = letter.0 as u8);
-        (table[usize::from(b'\n')], table[usize::from(b'\r')]) = (line_end, line_end);
-        return Some(Kernel::SingleBytes(table));
+        for (name, letter) in named.chain(line_ends).filter(|(name, _)| name.len() == 1) {
+            table[usize::from(name.as_bytes()[0])] = letter.0.try_into().ok()?;
+        }
+        return Some(Kernel::Characters(table));
     }
+    let is_bare = |name: &str| !name.is_empty() && !name.contains(|c| is_separator(c) || c < ' ');
+    let mut names: Vec<_> =
+        named.filter(|(name, _)| is_bare(name)).chain([("", alphabet.end_of_trace())]).collect();
+    let longest = names.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    let sliced = match longest {
+        _ if !dispatch!(level, simd => has_wide_shuffles(simd)) => None,
+        0 | 1 => SlicedNames::new(&names).map(Box::new).map(Kernel::FewOfOneByte),
+        2 => SlicedNames::new(&names).map(Box::new).map(Kernel::FewOfTwoBytes),
+        3 | 4 => SlicedNames::new(&names).map(Box::new).map(Kernel::FewOfFourBytes),
+        _ => None,
+    };
     names.retain(|(name, _)| name.len() <= NameTable::<7>::LONGEST_NAME);
-    names.push(("", alphabet.end_of_trace()));
-    match longest {
-        _ if layout.has_event_per_character => None,
+    sliced.or_else(|| match longest {
         0..8 => NameTable::new(&names).map(Kernel::OneWord),
         8..16 => NameTable::new(&names).map(Kernel::TwoWords),
         16..32 => NameTable::new(&names).map(Kernel::FourWords),
         32..56 => NameTable::new(&names).map(Kernel::SevenWords),
         _ => NameTable::new(&names).map(Kernel::LongNames),
-    }
+    })
+}
+
+/// Whether one instruction picks any 64 bytes out of 128. Made of narrower ones, that is too slow.
+fn has_wide_shuffles<S: Simd>(_: S) -> bool {
+    <S::u8s as SimdBase<S>>::LEN >= 64
 }
