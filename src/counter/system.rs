@@ -77,6 +77,10 @@ impl CounterSystem {
         Ok(Some(Self { initial, states }))
     }
 
+    pub fn edges(&self) -> impl Iterator<Item = &Edge<usize>> {
+        self.states.iter().flat_map(|state| &state.edges)
+    }
+
     /// Joins the states that have one name and behave alike.
     pub fn merged(mut self) -> Self {
         let (mut effects, mut edges) = (OrderedSet::default(), Vec::new());

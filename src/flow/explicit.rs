@@ -11,9 +11,14 @@ impl Stepper {
         Ok(Nfa::explore(self, term, most)?.is_some())
     }
 
-    /// The DFA of the events of `term`; `None` if it has more than `most` states.
-    pub fn deterministic(&mut self, term: Term, most: usize) -> Result<Option<Nfa>, Limit> {
-        let mut subsets = Subsets::new(self, Watching::Events);
+    /// The DFA of `term`; `None` if it has more than `most` states.
+    pub fn deterministic(
+        &mut self,
+        term: Term,
+        watching: Watching,
+        most: usize,
+    ) -> Result<Option<Nfa>, Limit> {
+        let mut subsets = Subsets::new(self, watching);
         let start = subsets.subset([term])?;
         Nfa::explore(&mut subsets, start, most)
     }

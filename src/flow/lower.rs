@@ -10,7 +10,7 @@ use super::resources::{Action, Verb};
 use super::stepper::{NONE_RAISED, Stepper};
 use super::term::{Node, Relabeling, Term, Terms, Wiring, Wrapper};
 use super::tree::{Bounds, Flow, Kind, Machine};
-use crate::automaton::{Nfa, On};
+use crate::automaton::{Nfa, On, Watching};
 use crate::base::{Id, Interner, LetterSet, Limit, Map, OrderedMap, descend};
 
 /// What a term must keep of its flow. Each view keeps all that the later ones do.
@@ -374,7 +374,11 @@ impl Lowering<'_> {
             return Ok(None);
         }
         self.stepper.budget.set_horizon(Some(self.stepper.eagerness));
-        let dfa = self.stepper.deterministic(term, self.stepper.eagerness as usize / 64);
+        let dfa = self.stepper.deterministic(
+            term,
+            Watching::Events,
+            self.stepper.eagerness as usize / 64,
+        );
         self.stepper.budget.set_horizon(None);
         let dfa = if matches!(dfa, Err(Limit::Unbounded)) { None } else { dfa? };
         self.too_large += usize::from(dfa.is_none());

@@ -51,7 +51,7 @@ impl DrawOptions {
 /// use flowexpr::{Diagram, DrawOptions, Flow};
 ///
 /// let diagram = Diagram::new(&Flow::parse("down tick^<100 up")?, &DrawOptions::default())?;
-/// assert!(diagram.to_dot().contains("tick [x < 99] / x += 1"));
+/// assert!(diagram.to_dot().contains("tick [x < 99]"));
 /// # Ok::<(), flowexpr::Diagnostic>(())
 /// ```
 #[derive(Clone, Debug)]

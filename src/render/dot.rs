@@ -8,8 +8,8 @@ use graphviz_rust::dot_structures::{
 };
 use graphviz_rust::printer::{DotPrinter, PrinterContext};
 
-use super::diagram::{Diagram, LIT_COLOR, Light, Panel, REACHED_FILL};
-use crate::base::Diagnostic;
+use super::diagram::{Arrow, Diagram, LIT_COLOR, Light, Panel, REACHED_FILL};
+use crate::base::{Diagnostic, Set};
 
 const FONT: &str = "Helvetica";
 
@@ -24,7 +24,7 @@ impl Diagram {
                 ("fontsize", "13"),
                 ("pad", "0.2"),
                 ("nodesep", "0.35"),
-                ("ranksep", "0.35"),
+                ("ranksep", "0.45"),
                 ("label", &caption),
             ]))),
             Stmt::GAttribute(GraphAttributes::Node(attributes(&[
@@ -131,9 +131,23 @@ fn statements(panel: &Panel, prefix: &str) -> Vec<Stmt> {
         stmts.push(Stmt::Node(Node::new(state(index), attributes(&style))));
     }
     stmts.push(edge(id(&"start"), state(0), &[("label", &panel.entry)]));
+    // Graphviz leaves no room for the width of a loop's label, so a lone one is kept narrow, and
+    // short edges beside one are stretched.
+    let is_wide_loop = |arrow: &&Arrow| {
+        arrow.from == arrow.to && arrow.lines.iter().any(|line| line.contains(" / "))
+    };
+    let wide_loops: Set<usize> =
+        panel.arrows.iter().filter(is_wide_loop).map(|arrow| arrow.from).collect();
     for arrow in &panel.arrows {
-        let label = arrow.lines.join("\n");
+        let label = match arrow.lines.as_slice() {
+            [only] if arrow.from == arrow.to => only.replace("] / ", "]\n/ "),
+            lines => lines.join("\n"),
+        };
         let mut style = vec![("label", label.as_str())];
+        let is_crowded = wide_loops.contains(&arrow.from) || wide_loops.contains(&arrow.to);
+        style.extend(
+            (is_crowded && arrow.from < arrow.to && label.len() < 6).then_some(("minlen", "2")),
+        );
         style.extend(arrow.is_silent.then_some(("style", "dashed")));
         style.extend(lit.into_iter().filter(|_| arrow.is_lit));
         stmts.push(edge(state(arrow.from), state(arrow.to), &style));

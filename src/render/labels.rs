@@ -81,11 +81,23 @@ fn arrow_text(Drawn { stepper, .. }: &Drawn, edges: &[&Edge<usize>]) -> Vec<Stri
         let names: Vec<String> = match labels[0] {
             Label::Silent(_) => labels.iter().map(|&label| stepper.describe(label)).collect(),
             Label::Event(_) if events.is_complement() => vec![events.as_class()],
-            Label::Event(_) => events.listed().iter().map(Event::to_string).collect(),
+            Label::Event(_) => events.listed().iter().map(event_text).collect(),
         };
         joined(names.chunks(EVENTS_PER_LINE).map(|line| line.join(", ")), ",\n") + &effect
     });
     lines.collect::<Vec<_>>().iter().flat_map(|text| text.lines().map(str::to_owned)).collect()
+}
+
+/// The event that stands for a part with a panel of its own. No spec can name it, for the line end.
+pub(super) fn stand_in(title: &str) -> Event {
+    format!("\n{title}").into()
+}
+
+fn event_text(event: &Event) -> String {
+    event
+        .as_str()
+        .strip_prefix('\n')
+        .map_or_else(|| event.to_string(), |title| format!("⟨{title}⟩"))
 }
 
 fn counter_name(index: usize) -> String {

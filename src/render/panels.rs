@@ -6,15 +6,18 @@
 use std::sync::Arc;
 
 use super::diagram::{Diagram, DrawOptions, Form};
-use super::labels::panel;
+use super::labels::{panel, stand_in};
 use super::machines::{Drawn, automaton};
-use crate::base::{Diagnostic, Event, Limit, Map, Set, descend, grouped, joined};
+use crate::base::{Diagnostic, Event, EventSet, Limit, Map, Set, descend, grouped, joined};
 use crate::flow::{Bounds, Flow, Kind, Machine, Ownership, shuffled_operands};
 
 /// Beyond this many states, a shuffle or a `sync` reads better in parts.
 const SMALL: usize = 12;
-/// The same for the other operators that multiply states.
+/// Or beyond this many edges, which start to cross.
+const FEW_EDGES: usize = 14;
+/// The most states for the other operators that multiply them, and the most counters for any.
 const MEDIUM: usize = 40;
+const FEW_COUNTERS: usize = 4;
 const MOST_STATES: usize = 5000;
 const MOST_OPERANDS: usize = 24;
 const MOST_PANELS: usize = 500;
@@ -96,9 +99,12 @@ impl<'a> Composer<'a> {
         if let Some((title, _)) = self.titles.get(&part.identity()).filter(|_| trace.is_none()) {
             return Ok(title.clone());
         }
+        if let Kind::Events(events) = part.kind() {
+            return Ok(events.as_class());
+        }
         self.unnamed_parts += usize::from(part.name().is_none());
         let title =
-            part.name().map_or_else(|| format!("part {}", self.unnamed_parts), str::to_owned);
+            part.name().map_or_else(|| format!("part_{}", self.unnamed_parts), str::to_owned);
         self.titles.insert(part.identity(), (title.clone(), part.clone()));
         descend(|| self.add(part, title.clone(), trace))?;
         Ok(title)
@@ -120,12 +126,17 @@ impl<'a> Composer<'a> {
     /// The automaton, if it reads well in one piece.
     fn compact(&self, flow: &Flow) -> Result<Option<Drawn>, Limit> {
         let kind = flow.unnamed().kind();
-        let most = if multiplies_states(kind) && !matches!(kind, Kind::Shuffle(_) | Kind::Sync(_)) {
-            MEDIUM
-        } else {
-            SMALL
-        };
-        automaton(flow, self.options, most)
+        let is_parallel = matches!(kind, Kind::Shuffle(_) | Kind::Sync(_));
+        let drawn = automaton(
+            flow,
+            self.options,
+            if multiplies_states(kind) && !is_parallel { MEDIUM } else { SMALL },
+        )?;
+        Ok(drawn.filter(|Drawn { system, .. }| {
+            let mut updates = system.edges().map(|edge| &edge.update).chain([&system.initial]);
+            updates.all(|update| update.len() <= FEW_COUNTERS)
+                && (!is_parallel || system.edges().count() <= FEW_EDGES)
+        }))
     }
 
     /// The flow with each large part drawn separately, and an event of the part's name in its place.
@@ -138,7 +149,7 @@ impl<'a> Composer<'a> {
         } else if self.compact(flow)?.is_some() {
             flow.clone()
         } else {
-            Flow::event(format!("⟨{}⟩", self.add_part(flow, None)?))
+            Flow::event(stand_in(&self.add_part(flow, None)?))
         };
         self.outlines.insert(flow.identity(), outline.clone());
         Ok(outline)
@@ -184,7 +195,7 @@ fn projections(kind: &Kind, operands: &[&Flow], trace: Option<&[Event]>) -> Opti
         Kind::Shuffle(_) => distinct.iter().all(has_one_owner),
         _ => false,
     };
-    let seen_by = |events: &crate::base::EventSet| {
+    let seen_by = |events: &EventSet| {
         Some(trace.iter().filter(|event| events.contains(event.as_str())).cloned().collect())
     };
     is_settled.then(|| owned.iter().take(MOST_OPERANDS).map(seen_by).collect())

@@ -18,8 +18,7 @@ impl Diagram {
         let mut graph = VisualGraph::new(Orientation::LeftToRight);
         for panel in &self.panels {
             let title = if self.panels.len() > 1 { panel.title.as_str() } else { "" };
-            let start =
-                graph.add_node(element(ShapeKind::new_box(title), look("transparent", None)));
+            let start = graph.add_node(element(ShapeKind::new_box(title), look("white", None)));
             let states = panel.states.iter().map(|state| {
                 let text = state.lines.join("\n");
                 let shape = if state.is_final {
@@ -43,7 +42,7 @@ impl Diagram {
         if !self.caption.is_empty() {
             graph.add_node(element(
                 ShapeKind::new_box(&self.caption.join("\n")),
-                look("transparent", None),
+                look("white", None),
             ));
         }
         let mut writer = SVGWriter::new();
