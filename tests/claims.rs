@@ -107,8 +107,7 @@ impl Arbitrary for Twins {
 #[test]
 fn random_finite_state_claims() {
     fn property(Twins(left, right): Twins) -> TestResult {
-        let decided =
-            assert_decides_progress(&left).and_then(|()| assert_decides_pair(&left, &right));
+        let decided = assert_decides_pair(&left, &right).or(assert_decides_progress(&left));
         decided.map_or_else(TestResult::discard, |()| TestResult::passed())
     }
     check_property(2000, 16, property as fn(Twins) -> TestResult);

@@ -83,8 +83,9 @@ fn a_misspelt_name_makes_no_proof() {
         );
     }
     assert_refused("A = a\ncheck A never g._", &["fits this pattern"]);
-    assert_refused("A = a\ncheck A deadlock_free", &["no claim"]);
-    assert_refused("A = a\ncheck A < A", &["no claim"]);
+    assert_refused("A = a\ncheck A never b\ncheck not b in A", &["no flow names the event `b`"]);
+    assert_refused("bad = a | b\ncheck a <= [^bad]", &["`bad` is a flow"]);
+    assert_refused("P.1 = a\nA = seq(i in 1..1, P.i)", &["`P.1` is a flow"]);
     let spec = Spec::parse("street = a\nA = stret \"streat\"").unwrap();
     assert_eq!(spec.warnings().len(), 1);
     assert!(
@@ -92,6 +93,39 @@ fn a_misspelt_name_makes_no_proof() {
             .message()
             .contains("`stret` is an event, one slip from the flow `street`")
     );
+}
+
+#[test]
+fn a_mistyped_statement_is_not_taken_for_events() {
+    let claims = [
+        "check A deadlock_free",
+        "check A < A",
+        "Check A never b",
+        "chek A can-finish",
+        "check A equals b",
+        "check b satisfy a",
+    ];
+    for line in claims.into_iter().chain(["events a b", "import other.flow", "const n 3"]) {
+        for above in ["B = b", "check A never b"] {
+            assert_refused(
+                &format!("A = a b\n{above}\n{line}"),
+                &["<spec>:3:1", "opens no statement"],
+            );
+        }
+    }
+    for claim in
+        ["A never b and A can-finish", "A never b and A <= A", "A can-finish\nA deadlock-free"]
+    {
+        assert_refused(&format!("A = a b\ncheck {claim}"), &["second operator"]);
+    }
+    assert_refused("A = a b\ncheck A not deadlock-free", &["a `not` comes first"]);
+    for doubtful in ["check b a inn A", "check Sys deadlock-free", "B = c\ncheck A never c"] {
+        assert_eq!(
+            Spec::parse(&format!("A = a b\n{doubtful}")).unwrap().warnings().len(),
+            1,
+            "{doubtful}"
+        );
+    }
 }
 
 #[test]

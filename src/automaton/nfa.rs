@@ -70,6 +70,59 @@ impl<L: Copy + Ord> Nfa<L> {
             .flat_map(|from| self.edges_of(from).iter().map(move |&(label, to)| (from, label, to)))
     }
 
+    /// Each edge becomes one for each of its label's images.
+    pub fn relabeled<New: Copy + Ord, Images: IntoIterator<Item = New>>(
+        &self,
+        mut images: impl FnMut(L) -> Images,
+    ) -> Nfa<New> {
+        let (starts, finals) = (self.starts.clone(), self.finals.clone());
+        let mut nfa =
+            Nfa { starts, finals, offsets: vec![0], edges: Vec::with_capacity(self.edges.len()) };
+        let mut own = Vec::new();
+        for state in self.states() {
+            own.extend(
+                self.edges_of(state)
+                    .iter()
+                    .flat_map(|&(label, to)| images(label).into_iter().map(move |new| (new, to))),
+            );
+            nfa.push_state(&mut own);
+        }
+        nfa
+    }
+
+    /// Adds a state with these edges, and leaves `edges` empty.
+    fn push_state(&mut self, edges: &mut Vec<(L, State)>) {
+        edges.sort_unstable();
+        edges.dedup();
+        self.edges.append(edges);
+        self.offsets.push(self.edges.len() as u32);
+    }
+
+    /// Both automata as one. The states of `other` are numbered after those of this one.
+    pub fn beside(mut self, other: &Self) -> Self {
+        let (base, edge_base) = (self.len() as State, self.edges.len() as u32);
+        self.starts.extend(other.starts.iter().map(|start| base + start));
+        self.finals.extend(other.finals.iter().map(|state| base as usize + state));
+        self.edges.extend(other.edges.iter().map(|&(label, to)| (label, base + to)));
+        self.offsets.extend(other.offsets[1..].iter().map(|offset| edge_base + offset));
+        self
+    }
+
+    /// Where `label` leads from `state`, if the automaton is deterministic.
+    pub fn after(&self, state: State, label: L) -> Option<State> {
+        let edges = self.edges_of(state);
+        edges.binary_search_by_key(&label, |edge| edge.0).ok().map(|at| edges[at].1)
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.edges.len()
+    }
+
+    /// The states that lead to a final one.
+    pub fn live(&self) -> BitSet {
+        self.reversed().reachable().into_iter().map(|state| state as usize).collect()
+    }
+
     pub fn reversed(&self) -> Self {
         let edges: Vec<_> = self.all_edges().map(|(from, label, to)| (to, label, from)).collect();
         let starts = self.finals.iter().map(|state| state as State).collect();
@@ -99,8 +152,7 @@ impl<L: Copy + Ord> Nfa<L> {
 
     /// The same words, with only the starts and the states that lie on the way to one.
     pub fn trimmed(&self) -> Self {
-        let live: BitSet =
-            self.reversed().reachable().into_iter().map(|state| state as usize).collect();
+        let live = self.live();
         let kept = self.reachable().into_iter().filter(|state| {
             live.contains(*state as usize) || self.starts.binary_search(state).is_ok()
         });
@@ -113,7 +165,11 @@ impl<L: Copy + Ord> Nfa<L> {
     /// Joins the states that can mimic one another step for step, which keeps words and runs. A
     /// trimmed DFA becomes the minimal one.
     pub fn merged(&self) -> Self {
-        let blocks = coarsest_stable(self, |state| self.is_final(state));
+        self.quotient(&coarsest_stable(self, |state| self.is_final(state)))
+    }
+
+    /// One state for each block.
+    pub fn quotient(&self, blocks: &[u32]) -> Self {
         let count = blocks.iter().max().map_or(0, |&last| last as usize + 1);
         self.renumbered(count, |state| Some(blocks[state as usize]), |_| true)
     }
@@ -161,10 +217,8 @@ impl Nfa {
             numbered.extend(
                 edges.drain(..).map(|(label, to)| (label, found.insert_full(to).0 as State)),
             );
-            numbered.sort_unstable();
-            numbered.dedup();
-            nfa.edges.append(&mut numbered);
-            nfa.offsets.push(nfa.edges.len() as u32);
+            automaton.budget().spend(1 + numbered.len())?;
+            nfa.push_state(&mut numbered);
             let bytes = automaton.memory() + nfa.memory() + 32 * found.len();
             automaton.budget().hold(bytes)?;
             if found.len() > most {

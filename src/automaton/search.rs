@@ -97,7 +97,7 @@ impl<A: Automaton, P: Pruning<A>> Search<A, P> {
             let entered = self.visits.len() - level;
             let mut next = level;
             while self.automaton.has_silent_edges() && next < self.visits.len() {
-                if self.automaton.budget().has_horizon()
+                if self.automaton.budget().has_endless_silence
                     && next - level > Self::MOST_SILENT_VISITS + 8 * entered
                 {
                     self.first_gap.get_or_insert(self.depth);

@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 pub struct Limits {
     pub(crate) timeout: Option<Duration>,
     pub(crate) memory: usize,
+    /// When the clock started, if several searches share it.
+    started: Option<Instant>,
 }
 
 impl Limits {
@@ -28,9 +30,12 @@ impl Limits {
         Self { timeout: Some(timeout), ..self }
     }
 
-    /// With a timeout that progress does not renew.
-    pub(crate) fn with_fixed_timeout(self) -> Self {
-        self.timeout(self.timeout.unwrap_or(Self::DEFAULT_TIMEOUT))
+    /// With one clock for all that is done from now on.
+    pub(crate) fn starting_now(self) -> Self {
+        Self {
+            started: Some(Instant::now()),
+            ..self.timeout(self.timeout.unwrap_or(Self::DEFAULT_TIMEOUT))
+        }
     }
 
     /// The bytes that states and caches may take: 2 GiB by default, and 64 GiB at most.
@@ -41,7 +46,7 @@ impl Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { timeout: None, memory: 2 << 30 }
+        Self { timeout: None, memory: 2 << 30, started: None }
     }
 }
 
@@ -87,6 +92,8 @@ pub(crate) struct Budget {
     next_look: u64,
     /// The work after which a search of an infinite space gives up.
     horizon: u64,
+    /// Silent steps alone might lead to infinitely many states.
+    pub has_endless_silence: bool,
 }
 
 impl Budget {
@@ -94,7 +101,14 @@ impl Budget {
 
     pub fn new(limits: Limits) -> Self {
         let next_look = Self::WORK_BETWEEN_LOOKS;
-        Self { limits, started: None, work: 0, next_look, horizon: u64::MAX }
+        Self {
+            limits,
+            started: limits.started,
+            work: 0,
+            next_look,
+            horizon: u64::MAX,
+            has_endless_silence: false,
+        }
     }
 
     pub fn limits(&self) -> Limits {
@@ -106,8 +120,18 @@ impl Budget {
         self.horizon = work.map_or(u64::MAX, |work| self.work.saturating_add(work));
     }
 
-    pub fn has_horizon(&self) -> bool {
-        self.horizon != u64::MAX
+    /// Allows at most `work` more units, until [`Self::restore`] is given what this returns.
+    pub fn narrow(&mut self, work: u64) -> u64 {
+        let narrowed = self.horizon.min(self.work.saturating_add(work));
+        std::mem::replace(&mut self.horizon, narrowed)
+    }
+
+    pub fn restore(&mut self, horizon: u64) {
+        self.horizon = horizon;
+    }
+
+    pub fn work(&self) -> u64 {
+        self.work
     }
 
     pub fn is_past_horizon(&self) -> bool {

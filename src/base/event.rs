@@ -20,11 +20,15 @@ impl Event {
 
     fn needs_quotes(&self) -> bool {
         let is_word = |part: &str| {
-            !matches!(part, "" | "_" | "λ" | "ε")
-                && part.chars().all(|c| c.is_alphanumeric() || c == '_')
+            !matches!(part, "" | "_" | "λ" | "ε") && part.chars().all(is_word_character)
         };
         !self.0.split(['.', '-']).all(is_word)
     }
+}
+
+/// Whether a name can hold this character with no quotes.
+pub(crate) fn is_word_character(c: char) -> bool {
+    c.is_alphanumeric() || unicode_ident::is_xid_continue(c)
 }
 
 impl From<&str> for Event {
@@ -67,7 +71,9 @@ impl fmt::Display for Event {
             match c {
                 '"' | '\\' => write!(f, "\\{c}")?,
                 // A name from a log must not reach the terminal as an escape sequence.
-                _ if c.is_control() => write!(f, "{}", c.escape_default())?,
+                _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => {
+                    write!(f, "{}", c.escape_default())?
+                }
                 _ => f.write_char(c)?,
             }
         }

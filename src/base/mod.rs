@@ -14,6 +14,7 @@ pub(crate) use alphabet::{Alphabet, AlphabetBuilder};
 pub(crate) use budget::Budget;
 pub use budget::{Limit, Limits};
 pub use diagnostic::Diagnostic;
+pub(crate) use event::is_word_character;
 pub use event::{Event, EventSet};
 pub(crate) use interner::{Id, Interner};
 pub(crate) use letters::{Letter, LetterSet};

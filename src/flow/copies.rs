@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::stepper::{Move, Moves, Stepper};
+use super::stepper::{Move, Moves, SilentStep, Stepper};
 use super::term::{Copies, Loop, Term, Terms};
 use crate::automaton::On;
 use crate::base::{Id, Limit, OrderedSet};
@@ -74,7 +74,10 @@ impl Stepper {
     }
 
     fn member_moves(&mut self, state: Term, on: On) -> Result<Moves, Limit> {
-        let moves = self.inner_moves(state, on)?;
+        let mut moves = self.inner_moves(state, on)?;
+        if self.traits.tells_copies_apart {
+            self.attribute(&mut moves, |step| SilentStep::ByCopy(state, step));
+        }
         let groups = moves.chunk_by(|a, b| (a.label, a.actions) == (b.label, b.actions));
         Ok(groups
             .map(|group| group[0].to(self.terms.choice(group.iter().map(|step| step.target))))

@@ -2,8 +2,34 @@
 
 use super::stepper::Stepper;
 use super::term::{Node, Relabeling, Term, Wrapper};
-use crate::automaton::{Nfa, Subsets, Watching};
-use crate::base::{LetterSet, Limit, OrderedSet};
+use super::tree::{Flow, Listed};
+use crate::automaton::{Label, Nfa, Subsets, Watching};
+use crate::base::{Alphabet, LetterSet, Limit, OrderedSet};
+
+impl Listed {
+    /// The same automaton over the letters of an alphabet that tells its symbols apart.
+    pub fn over(&self, alphabet: &Alphabet) -> Nfa {
+        let letters =
+            |events| alphabet.letter_set(events).iter(alphabet.len()).map(Label::Event).collect();
+        let labels: Vec<Vec<Label>> = self.symbols.iter().map(letters).collect();
+        self.nfa.relabeled(|symbol| labels[symbol as usize].iter().copied())
+    }
+}
+
+impl Flow {
+    /// The flow of an automaton that has no silent edges.
+    pub(crate) fn of_letters(nfa: &Nfa, alphabet: &Alphabet) -> Self {
+        let mut used = OrderedSet::default();
+        let nfa =
+            nfa.relabeled(|label| label.letter().map(|letter| used.insert_full(letter).0 as u32));
+        Self::automaton(
+            nfa,
+            used.into_iter()
+                .map(|letter| alphabet.event_set(&LetterSet::from_iter([letter])))
+                .collect(),
+        )
+    }
+}
 
 impl Stepper {
     /// Whether `term` has at most `most` states.

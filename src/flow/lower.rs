@@ -29,6 +29,9 @@ pub(crate) enum View {
 /// The most states of an `&`, `\` or `~` that matching explores to know its dead ends in advance.
 const MOST_TRIMMED_STATES: usize = 200_000;
 
+/// More equal operands than this become copies, even where that blurs which one takes a silent step.
+const MOST_TOLD_APART: u64 = 4;
+
 /// The `hide` and `rename` around a flow, innermost first.
 type Relabelings = Vec<Id<Relabeling>>;
 
@@ -50,6 +53,7 @@ const UNCHANGED: Id<Relabelings> = Id::at(0);
 impl Stepper {
     pub fn lower(&mut self, flows: &[&Flow], view: View) -> Result<Vec<Term>, Limit> {
         self.traits.has_closure |= flows.iter().any(|flow| flow.facts().has_closure);
+        self.traits.tells_copies_apart |= view == View::Steps;
         let mut lowering = Lowering {
             stepper: self,
             lowered: Map::default(),
@@ -67,6 +71,7 @@ impl Stepper {
         };
         let terms = flows.iter().map(|flow| lowering.operand(flow, context)).collect();
         self.terms.make_permanent();
+        self.budget.has_endless_silence = self.traits.may_spawn_silently;
         terms
     }
 }
@@ -196,6 +201,10 @@ impl Lowering<'_> {
                 let first = self.machine(machine, context)?;
                 self.call(first, *start)
             }
+            Kind::Automaton(listed) => {
+                let term = self.stepper.embed(listed.over(&alphabet));
+                self.relabeled(term, flow, context)
+            }
             Kind::Goto(state) => self.call(context.machine.unwrap_or_default(), *state),
             Kind::Named(name, inner) => {
                 let term = self.flow(inner, Context { machine: None, ..context })?;
@@ -273,16 +282,35 @@ impl Lowering<'_> {
     }
 
     fn shuffle(&mut self, shuffle: &Flow, context: Context) -> Result<Term, Limit> {
+        let operands = shuffled_operands(shuffle);
         let mut multiplicities: OrderedMap<Term, u64> = OrderedMap::default();
-        for operand in shuffled_operands(shuffle) {
-            *multiplicities.entry(self.flow(operand, context)?).or_default() += 1;
-        }
+        let terms = operands
+            .iter()
+            .map(|operand| self.flow(operand, context))
+            .collect::<Result<Vec<_>, _>>()?;
+        terms.iter().for_each(|&term| *multiplicities.entry(term).or_default() += 1);
         let mut parts = Vec::new();
-        for (term, times) in multiplicities {
+        for (position, (operand, term)) in operands.iter().zip(terms).enumerate() {
+            let tells_apart = context.view == View::Steps && operand.facts().has_silent_steps;
+            let times = match multiplicities[&term] {
+                0 => continue,
+                times if tells_apart && times <= MOST_TOLD_APART => 1,
+                _ => std::mem::take(&mut multiplicities[&term]),
+            };
             let copies = self.copies(term, Bounds { min: times, max: Some(times) })?;
-            parts.push((copies, self.stepper.letters_of(term)));
+            parts.push((
+                self.as_part(copies, position, operand, context),
+                self.stepper.letters_of(term),
+            ));
         }
+        // One order for all shuffles of the same operands, so that they are one term.
+        parts.sort_by_key(|&(term, _)| term);
         Ok(self.balanced(&parts, false).0)
+    }
+
+    fn as_part(&mut self, term: Term, position: usize, flow: &Flow, context: Context) -> Term {
+        let is_marked = context.view == View::Steps && flow.facts().has_silent_steps;
+        if is_marked { self.terms().wrap(Wrapper::Part(position as u32), term) } else { term }
     }
 
     fn sync(&mut self, flows: &[Flow], context: Context) -> Result<Term, Limit> {
@@ -310,7 +338,8 @@ impl Lowering<'_> {
             if !erased.is_empty() {
                 inside = self.within(Relabeling::Hide(erased), inside);
             }
-            parts.push((self.operand(flow, inside)?, letters));
+            let term = self.operand(flow, inside)?;
+            parts.push((self.as_part(term, parts.len(), flow, context), letters));
         }
         Ok(self.balanced(&parts, true).0)
     }
@@ -373,13 +402,13 @@ impl Lowering<'_> {
         if flow.facts().has_closure {
             return Ok(None);
         }
-        self.stepper.budget.set_horizon(Some(self.stepper.eagerness));
+        let outer = self.stepper.budget.narrow(self.stepper.eagerness);
         let dfa = self.stepper.deterministic(
             term,
             Watching::Events,
             self.stepper.eagerness as usize / 64,
         );
-        self.stepper.budget.set_horizon(None);
+        self.stepper.budget.restore(outer);
         let dfa = if matches!(dfa, Err(Limit::Unbounded)) { None } else { dfa? };
         self.too_large += usize::from(dfa.is_none());
         Ok(dfa)

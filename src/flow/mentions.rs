@@ -6,7 +6,7 @@ use super::tree::{Flow, Kind, Machine};
 use crate::base::{Alphabet, AlphabetBuilder, Event, EventSet, Map, OrderedSet, Set, descend};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Resource {
+pub(crate) enum Resource {
     Lock(Event),
     Semaphore(Event),
 }
@@ -36,6 +36,9 @@ pub(crate) fn alphabet_of(flows: &[&Flow], also: &[EventSet]) -> Arc<Alphabet> {
             match flow.kind() {
                 Kind::Events(events) | Kind::Hide(_, events) => {
                     builder.distinguish(events.listed())
+                }
+                Kind::Automaton(listed) => {
+                    listed.symbols.iter().for_each(|events| builder.distinguish(events.listed()))
                 }
                 Kind::Rename(_, pairs) => (pairs.iter().flat_map(|(from, to)| [from, to]))
                     .for_each(|event| builder.distinguish(std::slice::from_ref(event))),
@@ -79,6 +82,9 @@ impl Ownership {
         walk(flow, |flow| {
             match flow.kind() {
                 Kind::Events(events) => owned.extend_from_slice(events.listed()),
+                Kind::Automaton(listed) => {
+                    owned.extend(listed.symbols.iter().flat_map(EventSet::listed).cloned())
+                }
                 Kind::Hide(inner, hidden) => {
                     let listed: Set<&Event> = hidden.listed().iter().collect();
                     let is_shown =

@@ -20,10 +20,10 @@ mod term;
 mod tree;
 
 pub(crate) use lower::View;
-pub(crate) use mentions::{Ownership, alphabet_of};
+pub(crate) use mentions::{Ownership, alphabet_of, walk};
 pub(crate) use network::{parts_of, shuffled_operands};
 pub(crate) use shape::Opening;
 pub(crate) use stepper::Stepper;
 pub(crate) use term::Term;
 pub use tree::Flow;
-pub(crate) use tree::{Bounds, Kind, Machine};
+pub(crate) use tree::{Bounds, Kind, Listed, Machine, bits_of};

@@ -287,6 +287,11 @@ impl Stepper {
             Wrapper::Observe => self.observed_moves(inner, on)?,
             Wrapper::Relabel(relabeling) => self.relabeled_moves(relabeling, inner, on)?,
             Wrapper::LateTrim { .. } | Wrapper::Runs => self.inner_moves(inner, on)?,
+            Wrapper::Part(part) => {
+                let mut moves = self.inner_moves(inner, on)?;
+                self.attribute(&mut moves, |step| SilentStep::ByPart(part, step));
+                moves
+            }
             Wrapper::Trim | Wrapper::Prefixes => {
                 let mut live = Moves::new();
                 for step in self.inner_moves(inner, on)? {

@@ -42,6 +42,11 @@ impl Move {
 pub(super) enum SilentStep {
     Hidden(Letter),
     Act(Action),
+    /// The silent step of this number, taken by an operand. Two threads that take one lock do not
+    /// make the same step, or which of them holds it would stay open, and hide every deadlock.
+    ByPart(u32, u32),
+    /// The same for a copy, which has no identity but the state that it is in.
+    ByCopy(Term, u32),
 }
 
 /// What has been worked out about terms. Any of it can be dropped and worked out again.
@@ -63,6 +68,8 @@ pub(crate) struct Traits {
     /// Silent moves alone might start copies without end.
     pub may_spawn_silently: bool,
     pub has_late_trim: bool,
+    /// Whether it matters which copy takes a silent step.
+    pub tells_copies_apart: bool,
 }
 
 #[derive(Clone)]
@@ -126,6 +133,9 @@ impl Stepper {
             Label::Silent(step) => self.silent_steps[Id::at(step as usize)],
         };
         match step {
+            SilentStep::ByPart(_, step) | SilentStep::ByCopy(_, step) => {
+                self.describe(Label::Silent(step))
+            }
             SilentStep::Hidden(letter) => format!("({})", self.alphabet.example(letter)),
             SilentStep::Act(Action { verb, resource }) => {
                 let (Resource::Lock(name) | Resource::Semaphore(name)) =
@@ -143,6 +153,15 @@ impl Stepper {
 
     pub(super) fn silent_label(&mut self, step: SilentStep) -> Label {
         Label::Silent(self.silent_steps.intern(step).index() as u32)
+    }
+
+    /// Wraps the silent steps among `moves` in the mark of who takes them.
+    pub(super) fn attribute(&mut self, moves: &mut Moves, by: impl Fn(u32) -> SilentStep) {
+        for step in moves {
+            if let Label::Silent(inner) = step.label {
+                step.label = self.silent_label(by(inner));
+            }
+        }
     }
 
     pub(super) fn both_guards(&mut self, first: Id<Guard>, second: Id<Guard>) -> Id<Guard> {

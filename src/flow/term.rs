@@ -51,6 +51,8 @@ pub(crate) enum Wrapper {
     /// May finish anywhere.
     Runs,
     Relabel(Id<Relabeling>),
+    /// Marks the silent steps within as those of this operand of a shuffle or a `sync`.
+    Part(u32),
     /// Enforces the rules of the locks and semaphores within.
     Scope(Id<Raised>),
     /// A critical section that takes its lock along with its first move.

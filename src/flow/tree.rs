@@ -1,8 +1,12 @@
 //! A flow as it was written, with its names resolved.
 
 use std::fmt;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use rustc_hash::FxBuildHasher;
+
+use crate::automaton::Nfa;
 use crate::base::{Event, EventSet, descend};
 
 /// A flow expression: a set of words, and the runs that lead to them or get stuck.
@@ -49,6 +53,13 @@ pub(crate) enum Kind {
     /// A state of the nearest machine above. It stands only in tail position.
     Goto(usize),
     Named(Arc<str>, Flow),
+    Automaton(Arc<Listed>),
+}
+
+/// An automaton that is given edge by edge. Its labels are indices into `symbols`.
+pub(crate) struct Listed {
+    pub nfa: Nfa<u32>,
+    pub symbols: Vec<EventSet>,
 }
 
 pub(crate) struct Machine {
@@ -71,6 +82,8 @@ pub(crate) struct Bounds {
 
 impl Bounds {
     pub const ANY: Self = Self { min: 0, max: None };
+    /// From here on, a count is worth treating as a number.
+    const LARGE: u64 = 16;
 }
 
 /// What occurs somewhere in a flow.
@@ -81,6 +94,11 @@ pub(crate) struct Facts {
     pub has_closure: bool,
     /// A lock or a semaphore.
     pub has_resource: bool,
+    /// That, or a `hide`.
+    pub has_silent_steps: bool,
+    pub has_large_count: bool,
+    /// A Bloom filter: it has the [`bits_of`] every event that the flow can show.
+    pub event_bits: u128,
     /// Without it, every run can be finished.
     pub may_get_stuck: bool,
 }
@@ -91,8 +109,21 @@ impl Facts {
             has_wildcard: a.has_wildcard || b.has_wildcard,
             has_closure: a.has_closure || b.has_closure,
             has_resource: a.has_resource || b.has_resource,
+            has_silent_steps: a.has_silent_steps || b.has_silent_steps,
+            has_large_count: a.has_large_count || b.has_large_count,
+            event_bits: a.event_bits | b.event_bits,
             may_get_stuck: a.may_get_stuck || b.may_get_stuck,
         })
+    }
+}
+
+/// One bit for each event, or all of them for a complement.
+pub(crate) fn bits_of(events: &EventSet) -> u128 {
+    let bit = |event| 1 << (FxBuildHasher.hash_one(event) % u64::from(u128::BITS));
+    if events.is_complement() {
+        u128::MAX
+    } else {
+        events.listed().iter().fold(0, |bits, event| bits | bit(event))
     }
 }
 
@@ -120,7 +151,8 @@ impl Kind {
             | Self::Signal(_)
             | Self::Wait(_)
             | Self::Machine(..)
-            | Self::Goto(_) => (&[], None),
+            | Self::Goto(_)
+            | Self::Automaton(_) => (&[], None),
         };
         parts.iter().chain(second)
     }
@@ -132,17 +164,35 @@ impl Flow {
             Kind::Machine(machine, _) => machine.facts,
             _ => Facts::of_any(kind.children()),
         };
+        let shown = match &kind {
+            Kind::Events(events) => std::slice::from_ref(events),
+            Kind::Automaton(listed) => &listed.symbols,
+            _ => &[],
+        };
+        for events in shown {
+            facts.has_wildcard |= events.is_complement();
+            facts.may_get_stuck |= events.is_empty();
+            facts.event_bits |= bits_of(events);
+        }
         match &kind {
-            Kind::Events(events) => {
-                facts.has_wildcard = events.is_complement();
-                facts.may_get_stuck = events.is_empty();
+            Kind::Repeat(_, bounds) | Kind::Copies(_, bounds) => {
+                facts.has_closure |= bounds.max.is_none() && matches!(kind, Kind::Copies(..));
+                facts.has_large_count |= bounds.max.unwrap_or(bounds.min) >= Bounds::LARGE;
             }
-            Kind::Copies(_, bounds) => facts.has_closure |= bounds.max.is_none(),
             Kind::Lock(..) | Kind::Signal(_) | Kind::Wait(_) => {
-                (facts.has_resource, facts.may_get_stuck) = (true, true);
+                (facts.has_resource, facts.has_silent_steps, facts.may_get_stuck) =
+                    (true, true, true);
             }
-            Kind::Sync(_) | Kind::Intersection(..) | Kind::Difference(..) | Kind::Goto(_) => {
-                facts.may_get_stuck = true
+            Kind::Hide(..) => facts.has_silent_steps = true,
+            Kind::Rename(_, pairs) => {
+                facts.event_bits |= bits_of(&EventSet::of(pairs.iter().map(|(_, to)| to.clone())))
+            }
+            Kind::Sync(_)
+            | Kind::Intersection(..)
+            | Kind::Difference(..)
+            | Kind::Goto(_)
+            | Kind::Automaton(_) => {
+                facts.may_get_stuck = true;
             }
             _ => {}
         }
@@ -151,9 +201,47 @@ impl Flow {
 
     /// A wildcard in a closed alphabet, where it stands for these events only.
     pub(crate) fn closed_wildcard(events: EventSet) -> Self {
-        let facts =
-            Facts { has_wildcard: true, may_get_stuck: events.is_empty(), ..Facts::default() };
+        let facts = Facts { has_wildcard: true, ..Self::one_of(events.clone()).facts() };
         Self(Arc::new(Node { kind: Kind::Events(events), facts }))
+    }
+
+    pub(crate) fn automaton(nfa: Nfa<u32>, symbols: Vec<EventSet>) -> Self {
+        Self::new(Kind::Automaton(Arc::new(Listed { nfa, symbols })))
+    }
+
+    /// The same operator over other flows. A machine's states count as its children here.
+    pub(crate) fn try_map<E>(
+        &self,
+        mut map: impl FnMut(&Self) -> Result<Self, E>,
+    ) -> Result<Self, E> {
+        let mut one = |flow: &Self| descend(|| map(flow));
+        let mut each = |flows: &[Self]| flows.iter().map(&mut one).collect::<Result<Vec<_>, E>>();
+        Ok(Self::new(match self.kind() {
+            Kind::Sequence(parts) => Kind::Sequence(each(parts)?),
+            Kind::Union(parts) => Kind::Union(each(parts)?),
+            Kind::Shuffle(parts) => Kind::Shuffle(each(parts)?),
+            Kind::Sync(parts) => Kind::Sync(each(parts)?),
+            Kind::Machine(machine, start) => Kind::Machine(
+                Arc::new(Machine::new(machine.names.clone(), each(&machine.states)?)),
+                *start,
+            ),
+            Kind::Intersection(left, right) => Kind::Intersection(one(left)?, one(right)?),
+            Kind::Difference(left, right) => Kind::Difference(one(left)?, one(right)?),
+            Kind::Repeat(body, bounds) => Kind::Repeat(one(body)?, *bounds),
+            Kind::Copies(body, bounds) => Kind::Copies(one(body)?, *bounds),
+            Kind::Lock(lock, body) => Kind::Lock(lock.clone(), one(body)?),
+            Kind::Hide(body, events) => Kind::Hide(one(body)?, events.clone()),
+            Kind::Rename(body, pairs) => Kind::Rename(one(body)?, pairs.clone()),
+            Kind::Prefixes(body) => Kind::Prefixes(one(body)?),
+            Kind::Runs(body) => Kind::Runs(one(body)?),
+            Kind::Named(name, body) => Kind::Named(name.clone(), one(body)?),
+            Kind::Goto(state) => Kind::Goto(*state),
+            Kind::Empty
+            | Kind::Events(_)
+            | Kind::Signal(_)
+            | Kind::Wait(_)
+            | Kind::Automaton(_) => return Ok(self.clone()),
+        }))
     }
 
     pub(crate) fn kind(&self) -> &Kind {

@@ -141,6 +141,9 @@ impl Matcher {
         mut report: impl FnMut(Report) -> ControlFlow<()> + Send,
     ) -> Result<Tally, Diagnostic> {
         self.reset();
+        if !options.layout.has_trace_per_line {
+            self.look_at_clock_if_timed();
+        }
         let job = Job {
             scanner: Scanner::new(self.alphabet.clone(), options.layout),
             template: options.layout.has_trace_per_line.then(|| self.clone()),
@@ -376,7 +379,8 @@ impl Session<'_> {
         range: Range<usize>,
         locator: &mut Locator,
     ) -> ControlFlow<()> {
-        if self.is_open_reported || range.is_empty() {
+        if self.is_open_reported || (range.is_empty() && self.job.options.layout.has_trace_per_line)
+        {
             return ControlFlow::Continue(());
         }
         let taken_before = self.open.taken;

@@ -6,7 +6,7 @@ use crate::flow::Flow;
 use crate::matching::{Matcher, Outcome};
 
 pub(super) fn contains(flow: &Flow, word: &Word, limits: Limits) -> Decision {
-    let mut matcher = Matcher::new(flow, limits.with_fixed_timeout());
+    let mut matcher = Matcher::new(flow, limits.starting_now());
     matcher.feed_word(word);
     let fault = match matcher.outcome() {
         Outcome::Accepted => return Decision::bare(Verdict::Holds),

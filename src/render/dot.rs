@@ -12,6 +12,9 @@ use super::diagram::{Arrow, Diagram, LIT_COLOR, Light, Panel, REACHED_FILL};
 use crate::base::{Diagnostic, Set};
 
 const FONT: &str = "Helvetica";
+/// The most arrows in a panel for Graphviz, and for the layout that stands in for it.
+const MOST_ARROWS: usize = 600;
+const MOST_PLAIN_ARROWS: usize = 200;
 
 impl Diagram {
     /// The picture in Graphviz's DOT language.
@@ -59,13 +62,15 @@ impl Diagram {
             })),
         }
         let graph = Graph::DiGraph { id: Id::Plain("flow".into()), strict: false, stmts };
-        graph.print(PrinterContext::default().always_inline()) + "\n"
+        graph.print(PrinterContext::default().with_inline_size(0)) + "\n"
     }
 
     /// The picture as SVG: by Graphviz if it is installed, and otherwise in a plainer layout.
     pub fn to_svg(&self) -> Result<String, Diagnostic> {
-        match self.run_graphviz(Format::Svg) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(self.to_plain_svg()),
+        match self.run_graphviz(Format::Svg)? {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                self.check_size(MOST_PLAIN_ARROWS).map(|()| self.to_plain_svg())
+            }
             rendered => {
                 Ok(String::from_utf8_lossy(&rendered.map_err(graphviz_failure)?).into_owned())
             }
@@ -74,18 +79,33 @@ impl Diagram {
 
     /// The picture as PNG. Needs Graphviz.
     pub fn to_png(&self) -> Result<Vec<u8>, Diagnostic> {
-        self.run_graphviz(Format::Png).map_err(graphviz_failure)
+        self.run_graphviz(Format::Png)?.map_err(graphviz_failure)
     }
 
     /// The picture as PDF. Needs Graphviz.
     pub fn to_pdf(&self) -> Result<Vec<u8>, Diagnostic> {
-        self.run_graphviz(Format::Pdf).map_err(graphviz_failure)
+        self.run_graphviz(Format::Pdf)?.map_err(graphviz_failure)
     }
 
-    fn run_graphviz(&self, format: Format) -> io::Result<Vec<u8>> {
+    /// Layout cannot be stopped at a time limit, and its time grows steeply.
+    fn check_size(&self, most: usize) -> Result<(), Diagnostic> {
+        if self.panels.iter().all(|panel| panel.arrows.len() <= most) {
+            return Ok(());
+        }
+        Err(Diagnostic::new(format!(
+            "an automaton with more than {most} arrows would take too long to lay out"
+        ))
+        .help("write it as `.dot`, and lay that out with `sfdp`"))
+    }
+
+    fn run_graphviz(&self, format: Format) -> Result<io::Result<Vec<u8>>, Diagnostic> {
+        self.check_size(MOST_ARROWS)?;
         let sharper = matches!(format, Format::Png)
             .then(|| graphviz_rust::cmd::CommandArg::Custom("-Gdpi=144".into()));
-        graphviz_rust::exec_dot(self.to_dot(), [format.into()].into_iter().chain(sharper).collect())
+        Ok(graphviz_rust::exec_dot(
+            self.to_dot(),
+            [format.into()].into_iter().chain(sharper).collect(),
+        ))
     }
 }
 

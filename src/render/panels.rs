@@ -3,13 +3,11 @@
 //! A small flow is one automaton. In a large one, each operator that multiplies states is drawn as
 //! its operands side by side, and stands in its surroundings as one edge with its name.
 
-use std::sync::Arc;
-
 use super::diagram::{Diagram, DrawOptions, Form};
 use super::labels::{panel, stand_in};
 use super::machines::{Drawn, automaton};
 use crate::base::{Diagnostic, Event, EventSet, Limit, Map, Set, descend, grouped, joined};
-use crate::flow::{Bounds, Flow, Kind, Machine, Ownership, shuffled_operands};
+use crate::flow::{Bounds, Flow, Kind, Ownership, shuffled_operands};
 
 /// Beyond this many states, a shuffle or a `sync` reads better in parts.
 const SMALL: usize = 12;
@@ -145,7 +143,7 @@ impl<'a> Composer<'a> {
             return Ok(known.clone());
         }
         let outline = if !multiplies_states(flow.unnamed().kind()) {
-            descend(|| self.outline_below(flow))?
+            flow.try_map(|child| self.outline(child))?
         } else if self.compact(flow)?.is_some() {
             flow.clone()
         } else {
@@ -153,24 +151,6 @@ impl<'a> Composer<'a> {
         };
         self.outlines.insert(flow.identity(), outline.clone());
         Ok(outline)
-    }
-
-    fn outline_below(&mut self, flow: &Flow) -> Result<Flow, Diagnostic> {
-        let mut each = |flows: &[Flow]| {
-            flows.iter().map(|flow| self.outline(flow)).collect::<Result<Vec<_>, _>>()
-        };
-        Ok(Flow::new(match flow.kind() {
-            Kind::Sequence(parts) => Kind::Sequence(each(parts)?),
-            Kind::Union(parts) => Kind::Union(each(parts)?),
-            Kind::Machine(machine, start) => Kind::Machine(
-                Arc::new(Machine::new(machine.names.clone(), each(&machine.states)?)),
-                *start,
-            ),
-            Kind::Repeat(body, bounds) => Kind::Repeat(self.outline(body)?, *bounds),
-            Kind::Lock(lock, body) => Kind::Lock(lock.clone(), self.outline(body)?),
-            Kind::Named(name, body) => Kind::Named(name.clone(), self.outline(body)?),
-            _ => return Ok(flow.clone()),
-        }))
     }
 }
 

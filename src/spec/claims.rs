@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::elaborator::{Elaborating, Elaborator, Frame};
+use super::events::Role;
 use super::program::Program;
-use crate::base::{Diagnostic, Span, Word, descend};
-use crate::flow::{Bounds, Flow, Kind};
+use crate::base::{Diagnostic, Event, EventSet, Set, Span, Word, descend};
+use crate::flow::{Bounds, Flow, Kind, Ownership};
 use crate::logic::Invariant;
 use crate::syntax::ast;
 
@@ -51,8 +52,10 @@ impl Elaborator<'_> {
         line: usize,
         fluents: Arc<Invariant>,
     ) -> Elaborating<Check> {
-        let frame = Frame::top(Program::ROOT);
-        let left = self.flow(&check.left, &frame)?;
+        let frame = Frame { role: Role::Claims, ..Frame::top(Program::ROOT) };
+        let role =
+            if matches!(check.claim, ast::Claim::In(_)) { Role::Spells } else { Role::Claims };
+        let left = self.flow(&check.left, &Frame { role, ..frame.clone() })?;
         let claim = match &check.claim {
             ast::Claim::In(right) => {
                 let mut word = Word::default();
@@ -63,7 +66,7 @@ impl Elaborator<'_> {
             ast::Claim::Equal(right) => Claim::Equal(left, self.flow(right, &frame)?),
             ast::Claim::Refines(right) => Claim::Refines(left, self.flow(right, &frame)?),
             ast::Claim::Never(piece) => {
-                Claim::Never(left, self.flow(piece, &Frame { is_naming: false, ..frame })?)
+                Claim::Never(left, self.flow(piece, &Frame { role: Role::AsksAbout, ..frame })?)
             }
             ast::Claim::DeadlockFree => Claim::DeadlockFree(left),
             ast::Claim::CanFinish => Claim::CanFinish(left),
@@ -71,7 +74,39 @@ impl Elaborator<'_> {
                 Claim::Satisfies(left, self.invariant(formula, &frame)?.into())
             }
         };
+        self.warn_if_idle(&claim, &check.left);
         Ok(Check { line, text: check.text.clone(), is_negated: check.is_negated, claim, fluents })
+    }
+
+    /// A safety claim about events that its flow never has, or about one event, is likely a slip.
+    fn warn_if_idle(&mut self, claim: &Claim, subject: &ast::Expr) {
+        let (flow, asked) = match claim {
+            Claim::Never(flow, piece) => (flow, vec![Ownership::default().of(piece)]),
+            Claim::Satisfies(flow, invariant) => (flow, invariant.event_sets()),
+            Claim::DeadlockFree(flow) | Claim::CanFinish(flow) => (flow, Vec::new()),
+            _ => return,
+        };
+        let owned = Ownership::default().of(flow);
+        let known: Set<&Event> = owned.listed().iter().collect();
+        let mut listed =
+            asked.iter().filter(|events| !events.is_complement()).flat_map(EventSet::listed);
+        let message = match (
+            &subject.value,
+            listed.find(|event| !owned.is_complement() && !known.contains(event)),
+        ) {
+            (ast::ExprKind::Event(name), _) if !name.is_quoted => {
+                format!("`{}` is one event, as no flow has that name", owned.as_class())
+            }
+            (_, Some(absent)) => {
+                format!("the claim is about `{absent}`, which never occurs in this flow")
+            }
+            _ => return,
+        };
+        self.warnings.push(
+            Diagnostic::at(subject.span, message)
+                .within(&self.program.modules[Program::ROOT].source)
+                .into_warning(),
+        );
     }
 
     /// Appends the one word that `flow` spells.

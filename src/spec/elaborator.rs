@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::claims::Check;
-use super::events::EventLog;
+use super::events::{EventLog, Role};
 use super::flows::{Instance, OpenMachine};
 use super::program::{Place, Program};
 use super::spelling::suggestion;
@@ -31,8 +31,8 @@ pub(super) struct Elaborated {
 pub(super) struct Frame<'p> {
     pub module: usize,
     pub bindings: Vec<(&'p str, i128)>,
-    /// False on the right of `never`, whose events are asked about.
-    pub is_naming: bool,
+    /// What it does to write an event here.
+    pub role: Role,
 }
 
 impl<'p> Frame<'p> {
@@ -42,7 +42,7 @@ impl<'p> Frame<'p> {
             .map(|name| name.value.as_str())
             .zip(arguments.iter().copied())
             .collect();
-        Self { module, bindings, is_naming: true }
+        Self { module, bindings, role: Role::Names }
     }
 
     pub fn top(module: usize) -> Self {
@@ -61,6 +61,7 @@ pub(super) struct Elaborator<'p> {
     pub instances: Map<Instance, Flow>,
     pub open_machines: Vec<OpenMachine>,
     pub events: EventLog,
+    pub warnings: Vec<Diagnostic>,
     expansion: usize,
 }
 
@@ -72,6 +73,7 @@ impl<'p> Elaborator<'p> {
             instances: Map::default(),
             open_machines: Vec::new(),
             events: EventLog::new(known_events),
+            warnings: Vec::new(),
             expansion: 0,
         };
         for module in 0..program.modules.len() {
@@ -88,7 +90,9 @@ impl<'p> Elaborator<'p> {
             elaborator = Self::new(program, Some(elaborator.events.named))?;
             checks = elaborator.statements()?;
         }
-        let warnings = elaborator.review_spelling()?;
+        let of_syntax = program.modules.iter().flat_map(|module| module.warnings.clone());
+        let warnings =
+            of_syntax.chain(elaborator.review_spelling()?).chain(elaborator.warnings).collect();
         Ok(Elaborated {
             checks,
             warnings,

@@ -36,13 +36,11 @@ impl EventLog {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Names,
+    /// In a claim's operand: it names the event, unless that is a connective put among the flows.
+    Claims,
+    /// In the word of an `in`, which neither names it nor needs it named.
+    Spells,
     AsksAbout,
-}
-
-impl Frame<'_> {
-    pub fn role(&self) -> Role {
-        if self.is_naming { Role::Names } else { Role::AsksAbout }
-    }
 }
 
 impl Elaborator<'_> {
@@ -88,8 +86,18 @@ impl Elaborator<'_> {
             }
             _ => {}
         }
+        let is_bare = !name.is_quoted;
+        if is_bare && self.program.scopes[frame.module].flows.contains_key(event.as_str()) {
+            return Err(Diagnostic::at(name.span, format!("`{event}` is a flow, and only an event can stand here"))
+                .help(format!("for an event of that name, write \"{event}\"; to pick a flow by number, give it a parameter")));
+        }
+        let is_connective = is_bare && matches!(event.as_str(), "not" | "and" | "or");
         match role {
-            Role::Names => drop(self.events.named.insert(event.clone())),
+            Role::Spells => {}
+            Role::Claims if is_connective => drop(
+                self.events.asked_about.entry(event.clone()).or_insert((frame.module, name.span)),
+            ),
+            Role::Names | Role::Claims => drop(self.events.named.insert(event.clone())),
             Role::AsksAbout => drop(
                 self.events.asked_about.entry(event.clone()).or_insert((frame.module, name.span)),
             ),

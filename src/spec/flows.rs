@@ -66,12 +66,12 @@ impl Elaborator<'_> {
         Ok(match &expr.value {
             ExprKind::Empty => Flow::empty(),
             ExprKind::Event(name) => {
-                let events = self.events_of(name, frame, frame.role())?;
+                let events = self.events_of(name, frame, frame.role)?;
                 self.expand(events.len().saturating_sub(1), 0, expr.span)?;
                 self.one_of(EventSet::of(events), frame)
             }
             ExprKind::Class(class) => {
-                let events = self.event_set(class, frame, frame.role())?;
+                let events = self.event_set(class, frame, frame.role)?;
                 self.one_of(events, frame)
             }
             ExprKind::Reference { flow, arguments } => {
@@ -139,7 +139,7 @@ impl Elaborator<'_> {
             if !sources.insert(source.clone()) {
                 return Err(Diagnostic::at(from.span, format!("`{source}` is renamed twice")));
             }
-            Ok((source, self.one_event(to, frame, frame.role())?))
+            Ok((source, self.one_event(to, frame, frame.role)?))
         });
         pairs.collect()
     }

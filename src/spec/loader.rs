@@ -69,8 +69,13 @@ impl Loader {
             .map_err(|error| error.within(&source))?;
         let name = Ident { span: body.span, value: "main".into() };
         let statements = vec![Statement::Flow(Definition { name, parameters: Vec::new(), body })];
-        let module =
-            Module { source, statements, visible: vec![Program::ROOT], imported: Map::default() };
+        let module = Module {
+            source,
+            statements,
+            visible: vec![Program::ROOT],
+            imported: Map::default(),
+            warnings: Vec::new(),
+        };
         Ok(self.link(vec![module])?.main()?.anonymous())
     }
 
@@ -146,7 +151,9 @@ impl Files {
             let flows: FlowNames =
                 visible.iter().flat_map(|&file| self.open[file].outline.flows.clone()).collect();
             let source = self.open[own].source.clone();
-            let statements = self.open[own].outline.parse(&source.text, &flows, dialect);
+            let mut warnings = Vec::new();
+            let statements =
+                self.open[own].outline.parse(&source.text, &flows, dialect, &mut warnings);
             let statements = statements.map_err(|error| error.within(&source))?;
             let mut imported = Map::default();
             for (index, statement) in statements.iter().enumerate() {
@@ -154,7 +161,8 @@ impl Files {
                     imported.insert(index, self.import(own, path)?);
                 }
             }
-            modules.push(Module { source, statements, visible, imported });
+            let warnings = warnings.into_iter().map(|warning| warning.within(&source)).collect();
+            modules.push(Module { source, statements, visible, imported, warnings });
         }
         Ok(modules)
     }

@@ -13,6 +13,7 @@ pub(super) struct Module {
     pub visible: Vec<usize>,
     /// The module that each `name = import …` statement names.
     pub imported: Map<usize, usize>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// A statement of the program.

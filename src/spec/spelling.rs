@@ -38,9 +38,11 @@ impl Elaborator<'_> {
             let scope = &self.program.scopes[mention.0];
             let others = scope.formulas.keys().chain(scope.flows.keys()).map(String::as_str);
             let known = log.named.iter().map(|event| event.as_str()).chain(others);
-            let help = match scope.flows.contains_key(event.as_str()) {
-                true => format!("`{event}` is a flow, and only an event can stand here"),
-                false => suggestion(event.as_str(), known).unwrap_or(
+            let help = match event.as_str() {
+                "not" | "and" | "or" => {
+                    "a `check` has one claim, and a `not` comes first in it".into()
+                }
+                name => suggestion(name, known).unwrap_or(
                     "if only a wildcard can match it, declare the alphabet with `events`".into(),
                 ),
             };

@@ -16,6 +16,8 @@ const OPERATORS: [&[&str]; 5] = [
     &["in"],
 ];
 
+pub(super) const HOW_TO_CLAIM: &str = "write `check` and then a claim with `in`, `<=`, `==`, `refines`, `never`, `deadlock-free`, `can-finish` or `satisfies`";
+
 #[derive(Clone, Copy)]
 pub(super) struct Operator<'a> {
     text: &'a str,
@@ -23,8 +25,16 @@ pub(super) struct Operator<'a> {
     len: usize,
 }
 
-/// The places in `tokens` where the claim's operator could be.
+/// The likeliest places in `tokens` for the claim's operator.
 pub(super) fn find_operators<'a>(text: &'a str, tokens: &[Token]) -> Vec<Operator<'a>> {
+    let mut found = all_operators(text, tokens);
+    let is_found = |group: &&&[&str]| found.iter().any(|operator| group.contains(&operator.text));
+    let group = OPERATORS.iter().find(is_found).copied().unwrap_or_default();
+    found.retain(|operator| group.contains(&operator.text));
+    found
+}
+
+fn all_operators<'a>(text: &'a str, tokens: &[Token]) -> Vec<Operator<'a>> {
     let mut found = Vec::new();
     let (mut at, mut depth) = (0, 0);
     while let Some(token) = tokens.get(at) {
@@ -36,7 +46,7 @@ pub(super) fn find_operators<'a>(text: &'a str, tokens: &[Token]) -> Vec<Operato
         let follows_operand = at > 0 && tokens[at - 1].can_end_expression();
         let fits = match (word, tokens.get(at + len)) {
             ("<=" | "==", _) => at == 0 || !tokens[at - 1].is("^"),
-            ("deadlock-free" | "can-finish", next) => follows_operand && next.is_none(),
+            ("deadlock-free" | "can-finish", _) => follows_operand,
             ("satisfies" | "refines" | "never" | "in", Some(next)) => {
                 follows_operand && next.can_start_expression()
             }
@@ -48,9 +58,6 @@ pub(super) fn find_operators<'a>(text: &'a str, tokens: &[Token]) -> Vec<Operato
         depth += token.nesting();
         at += len;
     }
-    let is_found = |group: &&&[&str]| found.iter().any(|operator| group.contains(&operator.text));
-    let group = OPERATORS.iter().find(is_found).copied().unwrap_or_default();
-    found.retain(|operator| group.contains(&operator.text));
     found
 }
 
@@ -93,18 +100,32 @@ impl<'a> Cursor<'a> {
     }
 
     fn claim_operator(&self) -> Parsed<Operator<'a>> {
-        match *find_operators(self.text, self.rest()) {
-            [] => Err(Diagnostic::at(self.previous().span, "this check has no claim").help(
-                "a claim uses `in`, `<=`, `==`, `refines`, `never`, `deadlock-free`, `can-finish` or `satisfies`",
-            )),
+        let mut found = find_operators(self.text, self.rest());
+        if let [chosen] = *found {
+            // In `A never b and A can-finish`, the weaker operator is no event either.
+            let follows_flow = |at: usize| self.flows.contains_key(self.word_ahead(at - 1));
+            let is_rival = |other: &Operator| match other.text {
+                "<=" | "==" => other.at < chosen.at,
+                "in" | "never" => follows_flow(other.at) && other.at < chosen.at,
+                _ => other.at != chosen.at,
+            };
+            found.extend(all_operators(self.text, self.rest()).into_iter().filter(is_rival));
+        }
+        match *found {
+            [] => {
+                Err(Diagnostic::at(self.previous().span, "this check has no claim")
+                    .help(HOW_TO_CLAIM))
+            }
             [only] => Ok(only),
             // `check in out in in G`: the word ends where only a flow is left.
-            [.., last] if last.text == "in" && self.is_one_flow(last.at + 1) => Ok(last),
+            [.., last] if found[0].text == "in" && self.is_one_flow(last.at + 1) => Ok(last),
             [_, second, ..] => Err(Diagnostic::at(
                 self.ahead(second.at).span,
                 "this claim reads two ways, since it has a second operator",
             )
-            .help("write one claim to a `check`, and put an event with an operator's name in quotes")),
+            .help(
+                "write one claim to a `check`, and put an event with an operator's name in quotes",
+            )),
         }
     }
 

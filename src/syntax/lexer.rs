@@ -4,7 +4,7 @@
 //! since `n-1` is one name in a flow and a subtraction in a count.
 
 use super::Parsed;
-use crate::base::{Diagnostic, Span};
+use crate::base::{Diagnostic, Span, is_word_character, quoted_len};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -108,18 +108,13 @@ fn token_at(rest: &str, first: char) -> Option<(Kind, usize)> {
         return Some((if is_empty_word { Kind::Symbol("λ") } else { Kind::Word }, len));
     }
     if first == '"' {
-        return Some((Kind::Quoted, crate::base::quoted_len(rest)?));
+        return Some((Kind::Quoted, quoted_len(rest)?));
     }
     if let Some(symbol) = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) {
         return Some((Kind::Symbol(symbol), symbol.len()));
     }
     let (_, symbol) = OTHER_SPELLINGS.iter().find(|(other, _)| *other == first)?;
     Some((Kind::Symbol(symbol), first.len_utf8()))
-}
-
-fn is_word_character(c: char) -> bool {
-    let is_combining_mark = ('\u{300}'..='\u{36f}').contains(&c);
-    c.is_alphanumeric() || c == '_' || is_combining_mark
 }
 
 fn stray(character: char, span: Span) -> Diagnostic {

@@ -11,6 +11,7 @@ mod lexer;
 mod name;
 mod outline;
 mod statement;
+mod strays;
 
 pub(crate) use cursor::{Dialect, FlowNames};
 pub(crate) use outline::Outline;

@@ -11,6 +11,7 @@ use super::claim::find_operators;
 use super::cursor::{Cursor, Dialect, FlowNames};
 use super::lexer::{Kind, Token, tokenize};
 use super::name::name_len;
+use super::strays;
 use crate::base::Diagnostic;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,9 +59,16 @@ impl Outline {
     }
 
     /// Every statement but the imports, given all the flows that the text can refer to.
-    pub fn parse(&self, text: &str, flows: &FlowNames, dialect: Dialect) -> Parsed<Vec<Statement>> {
+    pub fn parse(
+        &self,
+        text: &str,
+        flows: &FlowNames,
+        dialect: Dialect,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Parsed<Vec<Statement>> {
         let mut statements = Vec::new();
         for (opening, range) in &self.statements {
+            strays::review(text, &self.tokens[range.clone()], flows, warnings)?;
             let mut cursor = Cursor::new(text, &self.tokens[range.clone()], flows, dialect);
             statements.extend(cursor.statement(*opening)?);
         }
@@ -146,7 +154,6 @@ fn opening(
     }
     let (keyword, rest) = (&text[tokens[0].span.range()], &tokens[1..]);
     let defines = is_definition(rest) && !rest[0].starts_line;
-    let on_its_line = rest.iter().take_while(|token| !token.starts_line).count();
     Ok(Some(match keyword {
         "const" if defines => Opening::Const,
         "fluent" if defines => Opening::Fluent,
@@ -156,10 +163,6 @@ fn opening(
         }
         "events" if must_open || (may_open && is_event_list(rest)) => Opening::Events,
         "check" if must_open || !find_operators(text, rest).is_empty() => Opening::Check,
-        // A mistyped claim must not pass for more events of the definition above it.
-        "check" if may_open && on_its_line >= 2 && looks_like_claim(text, &rest[..on_its_line]) => {
-            Opening::Check
-        }
         "event" | "tick" | "property" if defines => return Err(unsupported(keyword, &tokens[0])),
         "ignore" if rest.first().is_some_and(|slash| slash.is("/")) => {
             return Err(unsupported(keyword, &tokens[0]));
@@ -169,21 +172,6 @@ fn opening(
         }
         _ => return Ok(None),
     }))
-}
-
-/// Whether a line has what no expression could: a comparison, or a near miss of a claim's keyword.
-fn looks_like_claim(text: &str, line: &[Token]) -> bool {
-    let keywords = ["satisfies", "refines", "never", "deadlock", "deadlock-free", "can-finish"];
-    let is_near = |word: &str| {
-        keywords.iter().any(|keyword| strsim::osa_distance(word, keyword) <= keyword.len() / 5)
-    };
-    (1..line.len()).any(|at| match name_len(&line[at..], &["-"]) {
-        0 => {
-            matches!(line[at].kind, Kind::Symbol("<" | ">" | ">=" | "!=" | "="))
-                && !line[at - 1].is("^")
-        }
-        len => is_near(&text[line[at].span.to(line[at + len - 1].span).range()].to_lowercase()),
-    })
 }
 
 fn is_event_list(tokens: &[Token]) -> bool {

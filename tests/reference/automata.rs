@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::expr::{Binary, Expr, SEMAPHORE, Unary};
-use super::{Act, EVENTS, Step};
+use super::{Act, EVENTS, Step, Taken};
 
 /// Larger automata are not worth a test's time.
 const MOST_STATES: usize = 3000;
@@ -11,12 +11,12 @@ const MOST_STATES: usize = 3000;
 /// State 0 is the start. Every path is a run, and a path to a final state is a word.
 #[derive(Clone)]
 pub struct Dfa {
-    pub edges: Vec<BTreeMap<Step, usize>>,
+    pub edges: Vec<BTreeMap<Taken, usize>>,
     pub finals: Vec<bool>,
 }
 
 /// An edge of a nondeterministic automaton; `None` is no step at all.
-type Edge<S> = (Option<Step>, S);
+type Edge<S> = (Option<Taken>, S);
 
 fn determinize<S: Ord + Clone>(
     start: S,
@@ -38,7 +38,7 @@ fn determinize<S: Ord + Clone>(
     let mut numbers = BTreeMap::from([(subsets[0].clone(), 0)]);
     let mut dfa = Dfa { edges: vec![], finals: vec![] };
     while let Some(subset) = subsets.get(dfa.finals.len()).cloned() {
-        let mut by_step: BTreeMap<Step, Vec<S>> = BTreeMap::new();
+        let mut by_step: BTreeMap<Taken, Vec<S>> = BTreeMap::new();
         for (step, target) in subset.iter().flat_map(&edges) {
             step.into_iter().for_each(|step| by_step.entry(step).or_default().push(target.clone()));
         }
@@ -59,9 +59,9 @@ fn determinize<S: Ord + Clone>(
 }
 
 impl Dfa {
-    /// With every step; `None` if the expression has a closure, or too many states.
+    /// With every step; `None` if the expression has a closure, silent copies, or too many states.
     pub fn of_steps(expr: &Expr) -> Option<Self> {
-        Self::scoped(expr)
+        Self::scoped(expr).filter(|_| !expr.has_silent_copies())
     }
 
     /// With its events only.
@@ -70,7 +70,7 @@ impl Dfa {
     }
 
     pub fn next(&self, state: usize, event: char) -> Option<usize> {
-        self.edges[state].get(&Step::Event(event)).copied()
+        self.edges[state].get(&(Step::Event(event), vec![])).copied()
     }
 
     pub fn state_after(&self, events: &[char]) -> Option<usize> {
@@ -105,7 +105,7 @@ impl Dfa {
                 return Some(events);
             }
             for (step, &next) in self.edges[state].iter().filter(|_| !seen.contains(&state)) {
-                if step.event().is_some() {
+                if step.0.event().is_some() {
                     pending.push_back((next, events + 1))
                 } else {
                     pending.push_front((next, events))
@@ -118,14 +118,20 @@ impl Dfa {
 
     pub fn relabeled(&self, relabel: impl Fn(Step) -> Option<Step>) -> Option<Self> {
         let edges = |&state: &usize| {
-            self.edges[state].iter().map(|(&step, &next)| (relabel(step), next)).collect()
+            self.edges[state]
+                .iter()
+                .map(|((step, by), &next)| (relabel(*step).map(|step| (step, by.clone())), next))
+                .collect()
         };
         determinize(0, edges, |&state| self.finals[state])
     }
 
     fn one_of(steps: impl IntoIterator<Item = Step>) -> Self {
         Self {
-            edges: vec![steps.into_iter().map(|step| (step, 1)).collect(), BTreeMap::new()],
+            edges: vec![
+                steps.into_iter().map(|step| ((step, vec![]), 1)).collect(),
+                BTreeMap::new(),
+            ],
             finals: vec![false, true],
         }
     }
@@ -133,8 +139,8 @@ impl Dfa {
     fn scoped(expr: &Expr) -> Option<Self> {
         let open = Self::open(expr)?;
         let edges = |(state, raised): &(usize, BTreeSet<char>)| {
-            let allowed = open.edges[*state].iter().filter_map(|(step, &next)| {
-                Some((Some(step.closed()), (next, step.obeying(raised)?)))
+            let allowed = open.edges[*state].iter().filter_map(|((step, by), &next)| {
+                Some((Some((step.closed(), by.clone())), (next, step.obeying(raised)?)))
             });
             allowed.collect()
         };
@@ -190,10 +196,16 @@ impl Dfa {
                     Self::machine(&[vec![(Self::open(left)?, None), (Self::open(right)?, None)]])
                 }
                 Binary::Shuffle => {
-                    Self::open(left)?.parallel(&Self::open(right)?, &BTreeSet::new())
+                    let mut operands = (0..)
+                        .zip(expr.shuffled())
+                        .map(|(position, part)| Some(Self::open(part)?.taken_by(position)));
+                    operands.try_fold(Self::open(&Expr::Empty)?, |all, part| {
+                        all.parallel(&part?, &BTreeSet::new())
+                    })
                 }
                 Binary::Sync => Self::scoped(left)?
-                    .parallel(&Self::scoped(right)?, &(&left.owned() & &right.owned())),
+                    .taken_by(0)
+                    .parallel(&Self::scoped(right)?.taken_by(1), &(&left.owned() & &right.owned())),
                 Binary::And => Some(
                     Self::of_events(left)?
                         .parallel(&Self::of_events(right)?, &EVENTS.into())?
@@ -204,6 +216,17 @@ impl Dfa {
                 }
             },
         }
+    }
+
+    fn taken_by(mut self, position: usize) -> Self {
+        for edges in &mut self.edges {
+            let mark = |((step, mut by), next): (Taken, usize)| {
+                by.extend(step.event().is_none().then_some(position));
+                ((step, by), next)
+            };
+            *edges = std::mem::take(edges).into_iter().map(mark).collect();
+        }
+        self
     }
 
     fn machine(states: &[Vec<(Self, Option<usize>)>]) -> Option<Self> {
@@ -218,7 +241,7 @@ impl Dfa {
             let (dfa, onward) = &states[state][branch];
             let inside = dfa.edges[own]
                 .iter()
-                .map(|(&step, &next)| (Some(step), (state, Some((branch, next)))));
+                .map(|(step, &next)| (Some(step.clone()), (state, Some((branch, next)))));
             inside
                 .chain(onward.filter(|_| dfa.finals[own]).map(|onward| (None, (onward, None))))
                 .collect()
@@ -254,16 +277,18 @@ impl Dfa {
     }
 
     pub fn parallel(&self, other: &Self, shared: &BTreeSet<char>) -> Option<Self> {
-        let is_shared = |step: &Step| step.event().is_some_and(|event| shared.contains(&event));
+        let is_shared = |step: &Taken| step.0.event().is_some_and(|event| shared.contains(&event));
         let edges = |&(left, right): &(usize, usize)| {
             let of_left = self.edges[left].iter().filter_map(|(step, &next)| {
                 Some((
-                    Some(*step),
+                    Some(step.clone()),
                     (next, if is_shared(step) { *other.edges[right].get(step)? } else { right }),
                 ))
             });
             let of_right = other.edges[right].iter().filter(|(step, _)| !is_shared(step));
-            of_left.chain(of_right.map(|(&step, &next)| (Some(step), (left, next)))).collect()
+            of_left
+                .chain(of_right.map(|(step, &next)| (Some(step.clone()), (left, next))))
+                .collect()
         };
         determinize((0, 0), edges, |&(left, right)| self.finals[left] && other.finals[right])
     }
@@ -273,7 +298,7 @@ impl Dfa {
             let after = |step| right.and_then(|right| other.edges[right].get(step).copied());
             self.edges[left]
                 .iter()
-                .map(|(step, &next)| (Some(*step), (next, after(step))))
+                .map(|(step, &next)| (Some(step.clone()), (next, after(step))))
                 .collect()
         };
         determinize((0, Some(0)), edges, |&(left, right)| {

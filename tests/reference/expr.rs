@@ -79,6 +79,31 @@ impl Expr {
         }
     }
 
+    /// The operands of a shuffle, and of the shuffles directly within it.
+    pub fn shuffled(&self) -> Vec<&Self> {
+        match self {
+            Self::Binary(Binary::Shuffle, left, right) => {
+                [left.shuffled(), right.shuffled()].concat()
+            }
+            _ => vec![self],
+        }
+    }
+
+    /// Whether copies take silent steps. The reference cannot say which of them are the same step.
+    pub fn has_silent_copies(&self) -> bool {
+        let is_silent = |expr: &Self| {
+            matches!(
+                expr,
+                Self::Signal
+                    | Self::Wait
+                    | Self::Unary(Unary::Lock(_) | Unary::Hide(_) | Unary::Only(_), _)
+            )
+        };
+        self.any(
+            &|expr| matches!(expr, Self::Unary(Unary::Copies(..), body) if body.any(&is_silent)),
+        )
+    }
+
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.children().into_iter().any(|child| child.any(test))
     }

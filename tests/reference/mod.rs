@@ -27,6 +27,9 @@ pub enum Step {
     Closed(Act, char),
 }
 
+/// A step, with the positions of the operands that took it if it is silent.
+pub type Taken = (Step, Vec<usize>);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Act {
     Lock,

@@ -147,7 +147,7 @@ fn definition(text: &str) -> Result<(String, i128), String> {
 fn seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.trim_end_matches('s').parse().ok().filter(|&seconds: &f64| seconds > 0.);
     seconds
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
         .ok_or("expected a number of seconds above 0".into())
 }
 

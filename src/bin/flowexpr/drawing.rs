@@ -12,7 +12,8 @@ use crate::output::{Failure, Status};
 use crate::{json, specs};
 
 pub fn run(arguments: &Draw, common: &Common) -> Result<Status, Failure> {
-    let format = match (arguments.format, &arguments.output) {
+    let output = arguments.output.as_ref().filter(|path| *path != "-");
+    let format = match (arguments.format, output) {
         (Some(format), _) => format,
         (None, Some(path)) => format_of(path)?,
         (None, None) => Format::Dot,
@@ -36,7 +37,7 @@ pub fn run(arguments: &Draw, common: &Common) -> Result<Status, Failure> {
         Format::Png => diagram.to_png()?,
         Format::Pdf => diagram.to_pdf()?,
     };
-    match &arguments.output {
+    match output {
         None => io::stdout().write_all(&bytes).and_then(|()| io::stdout().flush())?,
         Some(path) => replace(path, &bytes).map_err(|error| {
             Diagnostic::new(format!("cannot write {}: {error}", path.display()))
