@@ -26,6 +26,7 @@ mod automaton;
 mod base;
 mod counter;
 mod flow;
+mod import;
 mod logic;
 mod matching;
 mod prove;
@@ -38,10 +39,10 @@ mod trace;
 #[path = "../tests/reference/mod.rs"]
 mod reference;
 
-pub use base::{Diagnostic, Event, EventSet, Limit, Limits, Word};
+pub use base::{Diagnostic, Event, EventSet, Limit, Limits, Progress, Word};
 pub use flow::Flow;
 pub use matching::{Matcher, Outcome, Place, Report, Tally, TraceOptions};
-pub use prove::{Decision, Fault, Moment, Timeline, Verdict, Witness};
-pub use render::{Diagram, DrawOptions, Form};
+pub use prove::{Decision, Fault, Method, Moment, Timeline, Verdict, Witness};
+pub use render::{Diagram, DrawOptions, Export, Form};
 pub use spec::{Check, Loader, Spec};
 pub use trace::Input;

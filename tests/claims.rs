@@ -3,10 +3,10 @@
 mod reference;
 
 use flowexpr::{Decision, Limits, Spec, Verdict};
-use quickcheck::{Arbitrary, Gen, TestResult};
+use quickcheck::TestResult;
 use reference::automata::Dfa;
 use reference::expr::{Binary, Expr, Unary, spec};
-use reference::generate::{all_expressions, below, expression, mutated};
+use reference::generate::{Twins, all_expressions};
 use reference::sets::Meaning;
 use reference::{EVENTS, all_words, check_property};
 
@@ -81,27 +81,6 @@ fn all_pairs_of_the_smallest_expressions() {
     let exprs = all_expressions(2);
     let pairs = exprs.iter().flat_map(|left| exprs.iter().map(move |right| (left, right)));
     assert!(pairs.filter_map(|(left, right)| assert_decides_pair(left, right)).count() > 5000);
-}
-
-/// Two expressions that differ in one place, so that many claims hold or fail only narrowly.
-#[derive(Clone, Debug)]
-struct Twins(Expr, Expr);
-
-impl Arbitrary for Twins {
-    fn arbitrary(g: &mut Gen) -> Self {
-        let left = Expr::arbitrary(g);
-        let right = mutated(g, &left, &|g, inner| match below(g, 4) {
-            0 => expression(g, 2),
-            1 => inner.clone().with(Binary::Or, expression(g, 2)),
-            2 => inner.clone().with(Binary::And, inner.clone()),
-            _ => inner.clone().under(Unary::Repeat(below(g, 2), None)),
-        });
-        if right.is_legal() { Self(left, right) } else { Self::arbitrary(g) }
-    }
-
-    fn shrink(&self) -> Box<dyn Iterator<Item = Self>> {
-        Box::new((self.0.clone(), self.1.clone()).shrink().map(|(left, right)| Self(left, right)))
-    }
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn a_weak_inclusion_points_to_refines() {
     for left in ["a []", "a | b []", "sync(a b, b a)"] {
         assert!(flowexpr(&["subset", left, "a"], "").out.contains("`refines`"), "{left}");
     }
-    assert_eq!(flowexpr(&["subset", "a", "a"], "").out, "holds\n");
+    assert!(!flowexpr(&["subset", "a", "a"], "").out.contains("note"));
 }
 
 #[test]

@@ -4,6 +4,8 @@
 //! smaller subset fails at least as soon, so only an antichain of pairs is kept (De Wulf, Doyen,
 //! Henzinger and Raskin, CAV 2006).
 
+use smallvec::SmallVec;
+
 use super::search::Pruning;
 use super::{Automaton, Edges, Label, On, Subset, Subsets};
 use crate::base::{Budget, Limit, Map, Set};
@@ -56,12 +58,19 @@ impl<A: Automaton<State: Ord>> Automaton for Difference<A> {
 pub(crate) struct Antichain<State> {
     seen: Set<Pair<State>>,
     /// The subsets met with each left state, filed under their last member.
-    kept: Map<(State, Option<State>), Vec<Subset<State>>>,
+    kept: Map<(State, Option<State>), SmallVec<[Subset<State>; 4]>>,
 }
 
 impl<State> Default for Antichain<State> {
     fn default() -> Self {
         Self { seen: Set::default(), kept: Map::default() }
+    }
+}
+
+impl<State> Antichain<State> {
+    pub fn bytes(&self) -> usize {
+        self.seen.capacity() * (size_of::<Pair<State>>() + 6)
+            + self.kept.capacity() * (3 * size_of::<State>() + 26)
     }
 }
 
@@ -81,6 +90,10 @@ impl<A: Automaton<State: Ord>> Pruning<Difference<A>> for Antichain<A::State> {
             self.kept.entry((left.clone(), members.last().cloned())).or_default().push(*right);
         }
         !is_covered
+    }
+
+    fn memory(&self) -> usize {
+        self.bytes()
     }
 }
 

@@ -5,6 +5,7 @@ mod nfa;
 mod partition;
 mod search;
 mod subsets;
+mod walker;
 
 use std::hash::Hash;
 
@@ -13,6 +14,7 @@ pub(crate) use nfa::{Nfa, State};
 pub(crate) use partition::coarsest_stable;
 pub(crate) use search::{Outcome, Pruning, Search, Unseen};
 pub(crate) use subsets::{Subset, Subsets, Watching};
+pub(crate) use walker::Walker;
 
 use crate::base::{Budget, Letter, Limit};
 

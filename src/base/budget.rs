@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
+use super::Progress;
+
 /// How much one claim or one trace may cost.
 ///
 /// ```
@@ -58,7 +60,7 @@ pub enum Limit {
     Time(Duration),
     /// This many bytes were not enough.
     Memory(usize),
-    /// Shuffle closure or a count gave the search infinitely many states, and it gave up.
+    /// A closure or a `count` gave the search infinitely many states, and it gave up.
     Unbounded,
     /// A trace has more events than 64 bits can count.
     Length,
@@ -94,6 +96,9 @@ pub(crate) struct Budget {
     horizon: u64,
     /// Silent steps alone might lead to infinitely many states.
     pub has_endless_silence: bool,
+    /// How many searches like this one hold memory at once.
+    holdings: usize,
+    pub progress: Option<Progress>,
 }
 
 impl Budget {
@@ -108,6 +113,8 @@ impl Budget {
             next_look,
             horizon: u64::MAX,
             has_endless_silence: false,
+            holdings: 1,
+            progress: None,
         }
     }
 
@@ -128,6 +135,11 @@ impl Budget {
 
     pub fn restore(&mut self, horizon: u64) {
         self.horizon = horizon;
+    }
+
+    /// Half the work and half the memory, for one of two searches that run side by side.
+    pub fn halved(self) -> Self {
+        Self { horizon: self.horizon / 2, holdings: 2 * self.holdings, ..self }
     }
 
     pub fn work(&self) -> u64 {
@@ -153,6 +165,9 @@ impl Budget {
         if self.is_past_horizon() {
             return Err(Limit::Unbounded);
         }
+        if let Some(progress) = &self.progress {
+            progress.advance((self.work + Self::WORK_BETWEEN_LOOKS).saturating_sub(self.next_look));
+        }
         self.next_look = self.work + Self::WORK_BETWEEN_LOOKS;
         Ok(())
     }
@@ -161,6 +176,10 @@ impl Budget {
     /// grows holds its old and its new storage at once.
     pub fn hold(&self, bytes: usize) -> Result<(), Limit> {
         let limit = self.limits.memory;
-        if bytes.saturating_add(bytes / 2) > limit { Err(Limit::Memory(limit)) } else { Ok(()) }
+        if bytes.saturating_add(bytes / 2).saturating_mul(self.holdings) > limit {
+            Err(Limit::Memory(limit))
+        } else {
+            Ok(())
+        }
     }
 }

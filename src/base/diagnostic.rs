@@ -59,6 +59,11 @@ impl Diagnostic {
         self
     }
 
+    pub(crate) fn prefixed(mut self, prefix: &str) -> Self {
+        self.0.message.insert_str(0, prefix);
+        self
+    }
+
     pub(crate) fn into_warning(mut self) -> Self {
         self.0.is_warning = true;
         self

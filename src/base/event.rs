@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::fmt::{self, Write};
 use std::sync::Arc;
 
-use super::{OrderedSet, joined};
+use super::{OrderedSet, Set, joined};
 
 /// The name of something that can happen. Cheap to clone.
 ///
@@ -108,6 +108,23 @@ impl EventSet {
     /// Every event that is not in this set.
     pub fn complement(&self) -> Self {
         Self { listed: self.listed.clone(), is_complement: !self.is_complement }
+    }
+
+    pub(crate) fn without(&self, other: &Self) -> Self {
+        let filtered = |kept: &Self, by: &Self, is_kept_if_listed: bool| {
+            let listed: Set<&Event> = by.listed().iter().collect();
+            Self::of(
+                kept.listed()
+                    .iter()
+                    .filter(|event| listed.contains(event) == is_kept_if_listed)
+                    .cloned(),
+            )
+        };
+        match (self.is_complement, other.is_complement) {
+            (false, is_complement) => filtered(self, other, is_complement),
+            (true, true) => filtered(other, self, false),
+            (true, false) => Self::except(self.listed().iter().chain(other.listed()).cloned()),
+        }
     }
 
     /// The members or, if [`is_complement`](Self::is_complement), the exceptions.

@@ -6,6 +6,7 @@ mod diagnostic;
 mod event;
 mod interner;
 mod letters;
+mod progress;
 mod quoting;
 mod source;
 mod word;
@@ -18,7 +19,8 @@ pub(crate) use event::is_word_character;
 pub use event::{Event, EventSet};
 pub(crate) use interner::{Id, Interner};
 pub(crate) use letters::{Letter, LetterSet};
-pub(crate) use quoting::{quoted_len, unquote};
+pub use progress::Progress;
+pub(crate) use quoting::{quote, quoted_len, unquote};
 pub(crate) use source::{Source, Span, decode};
 pub use word::Word;
 

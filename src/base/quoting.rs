@@ -20,6 +20,11 @@ pub(crate) fn quoted_len(text: &str) -> Option<usize> {
     }
 }
 
+/// The reverse of [`unquote`].
+pub(crate) fn quote(name: &str) -> String {
+    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
 /// The name within a text that [`quoted_len`] measured.
 pub(crate) fn unquote(quoted: &str) -> Cow<'_, str> {
     let inner = &quoted[1..quoted.len() - 1];

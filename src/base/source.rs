@@ -14,8 +14,11 @@ pub(crate) struct Source {
 
 impl Source {
     /// Line ends become `\n` here, so that nothing later has to know the other kinds.
-    pub fn new(name: impl Into<String>, text: &str) -> Self {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        let mut text: String = text.into();
+        if text.starts_with('\u{feff}') || text.contains('\r') {
+            text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        }
         Self { name: name.into(), text }
     }
 

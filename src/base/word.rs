@@ -27,6 +27,31 @@ impl Word {
         }
     }
 
+    /// How many events [`Self::push_word`] would store.
+    pub(crate) fn cost_of_repeating(&self, times: u64) -> u128 {
+        let stored: usize = self.blocks.iter().map(|(events, _)| events.len()).sum();
+        stored as u128 * if self.folded(times).is_some() { 1 } else { u128::from(times) }
+    }
+
+    /// Appends another word, `times` over.
+    pub(crate) fn push_word(&mut self, other: &Self, times: u64) {
+        match other.folded(times) {
+            Some((events, times)) => self.push(events, times),
+            None => (0..times)
+                .flat_map(|_| other.blocks())
+                .for_each(|(events, own)| self.push(events, own)),
+        }
+    }
+
+    /// The word `times` over as one block, if it is one.
+    fn folded(&self, times: u64) -> Option<(&[Event], u64)> {
+        match self.blocks.as_slice() {
+            [] => Some((&[], 0)),
+            [(events, own)] => Some((events, own.checked_mul(times)?)),
+            _ => None,
+        }
+    }
+
     /// The blocks in order, each with the number of times that it occurs.
     pub fn blocks(&self) -> impl Iterator<Item = (&[Event], u64)> {
         self.blocks.iter().map(|(events, times)| (events.as_slice(), *times))

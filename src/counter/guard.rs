@@ -48,11 +48,19 @@ impl Guard {
         }
     }
 
+    pub fn rebased(&self, base: usize) -> Self {
+        Self(
+            self.0
+                .iter()
+                .map(|test| Test { counter: test.counter + base as u32, ..*test })
+                .collect(),
+        )
+    }
+
     /// Narrows this guard until, for all values that pass it, `other` comes out as it does for
-    /// `values`; returns how. The counters of `other` are numbered from `base` here.
-    pub fn decide(&mut self, other: &Self, base: usize, values: &[u64]) -> bool {
-        let tests =
-            other.0.iter().map(|test| Test { counter: test.counter + base as u32, ..*test });
+    /// `values`; returns how.
+    pub fn decide(&mut self, other: &Self, values: &[u64]) -> bool {
+        let tests = other.0.iter().copied();
         match tests.clone().find(|test| !test.holds(values)) {
             Some(failed) => self.require(failed.refuted_by(values)),
             None => {

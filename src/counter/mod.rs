@@ -4,12 +4,14 @@ mod cloud;
 mod guard;
 mod intervals;
 mod system;
+mod zone;
 
 use smallvec::SmallVec;
 
 pub(crate) use cloud::Cloud;
 pub(crate) use guard::{Guard, Test};
 pub(crate) use system::{Control, CounterSystem};
+pub(crate) use zone::Zone;
 
 use crate::automaton::Label;
 
@@ -49,7 +51,7 @@ impl Count {
     }
 
     /// The same count, where the counters are numbered from `base`.
-    pub fn rebased(self, base: usize) -> Self {
+    fn rebased(self, base: usize) -> Self {
         match self {
             Self::Number(_) => self,
             Self::Counter { index, offset } => Self::Counter { index: index + base as u32, offset },
@@ -70,4 +72,15 @@ pub(crate) struct Edge<State> {
     pub guard: Guard,
     pub update: Update,
     pub target: State,
+}
+
+impl<State> Edge<State> {
+    /// The same edge, where the counters that it reads are numbered from `base`.
+    pub fn rebased(self, base: usize) -> Self {
+        Self {
+            guard: self.guard.rebased(base),
+            update: self.update.iter().map(|count| count.rebased(base)).collect(),
+            ..self
+        }
+    }
 }

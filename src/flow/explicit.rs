@@ -37,6 +37,16 @@ impl Stepper {
         Ok(Nfa::explore(self, term, most)?.is_some())
     }
 
+    /// The NFA of `term` with its silent moves folded away; `None` if it has more than `most` states.
+    pub fn without_silence(&mut self, term: Term, most: usize) -> Result<Option<Nfa>, Limit> {
+        let observed = if self.traits.has_silent_moves {
+            self.terms.wrap(Wrapper::Observe, term)
+        } else {
+            term
+        };
+        Nfa::explore(self, observed, most)
+    }
+
     /// The DFA of `term`; `None` if it has more than `most` states.
     pub fn deterministic(
         &mut self,
@@ -50,7 +60,7 @@ impl Stepper {
     }
 
     /// A term that moves as `nfa` does.
-    pub(super) fn embed(&mut self, nfa: Nfa) -> Term {
+    pub fn embed(&mut self, nfa: Nfa) -> Term {
         let (automaton, starts) = (self.terms.automata.len() as u32, nfa.starts.clone());
         self.terms.automata.push(nfa.into());
         let starts: Vec<Term> =

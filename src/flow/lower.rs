@@ -52,6 +52,21 @@ const UNCHANGED: Id<Relabelings> = Id::at(0);
 
 impl Stepper {
     pub fn lower(&mut self, flows: &[&Flow], view: View) -> Result<Vec<Term>, Limit> {
+        self.lower_each(flows, view, |lowering, flow, context| lowering.operand(flow, context))
+    }
+
+    /// With the rules of its locks and semaphores left to the caller.
+    pub fn lower_unscoped(&mut self, flow: &Flow, view: View) -> Result<Term, Limit> {
+        Ok(self
+            .lower_each(&[flow], view, |lowering, flow, context| lowering.flow(flow, context))?[0])
+    }
+
+    fn lower_each(
+        &mut self,
+        flows: &[&Flow],
+        view: View,
+        lower: fn(&mut Lowering, &Flow, Context) -> Result<Term, Limit>,
+    ) -> Result<Vec<Term>, Limit> {
         self.traits.has_closure |= flows.iter().any(|flow| flow.facts().has_closure);
         self.traits.tells_copies_apart |= view == View::Steps;
         let mut lowering = Lowering {
@@ -69,7 +84,7 @@ impl Stepper {
             is_determinised: false,
             machine: None,
         };
-        let terms = flows.iter().map(|flow| lowering.operand(flow, context)).collect();
+        let terms = flows.iter().map(|flow| lower(&mut lowering, flow, context)).collect();
         self.terms.make_permanent();
         self.budget.has_endless_silence = self.traits.may_spawn_silently;
         terms
@@ -399,7 +414,7 @@ impl Lowering<'_> {
     /// Subset constructions that nest grow far beyond the automata that they stand for, so a small
     /// one is worked out and minimised at once.
     fn small_dfa(&mut self, term: Term, flow: &Flow) -> Result<Option<Nfa>, Limit> {
-        if flow.facts().has_closure {
+        if flow.facts().has_closure || self.stepper.eagerness == 0 {
             return Ok(None);
         }
         let outer = self.stepper.budget.narrow(self.stepper.eagerness);

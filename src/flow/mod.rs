@@ -6,6 +6,7 @@
 mod build;
 mod completion;
 mod copies;
+mod example;
 mod explicit;
 mod laws;
 mod lower;
@@ -20,10 +21,11 @@ mod term;
 mod tree;
 
 pub(crate) use lower::View;
-pub(crate) use mentions::{Ownership, alphabet_of, walk};
+pub(crate) use mentions::{Ownership, Resource, alphabet_of, walk};
 pub(crate) use network::{parts_of, shuffled_operands};
+pub(crate) use resources::Verb;
 pub(crate) use shape::Opening;
 pub(crate) use stepper::Stepper;
 pub(crate) use term::Term;
 pub use tree::Flow;
-pub(crate) use tree::{Bounds, Kind, Listed, Machine, bits_of};
+pub(crate) use tree::{Bounds, Kind, Machine, bits_of};

@@ -151,6 +151,28 @@ impl Stepper {
         }
     }
 
+    /// What a label does to a lock or a semaphore, if anything.
+    pub fn resource_step(&self, label: Label) -> Option<(Verb, Resource)> {
+        let Label::Silent(step) = label else { return None };
+        match self.silent_steps[Id::at(step as usize)] {
+            SilentStep::Hidden(_) => None,
+            SilentStep::Act(Action { verb, resource }) => {
+                Some((verb, self.resources[Id::at(resource as usize)].clone()))
+            }
+            SilentStep::ByPart(_, step) | SilentStep::ByCopy(_, step) => {
+                self.resource_step(Label::Silent(step))
+            }
+        }
+    }
+
+    pub fn can_move(&mut self, term: Term) -> Result<bool, Limit> {
+        Ok(!self.moves(term, On::Any)?.is_empty())
+    }
+
+    pub fn is_stop(&self, term: Term) -> bool {
+        term == Terms::STOP
+    }
+
     pub(super) fn silent_label(&mut self, step: SilentStep) -> Label {
         Label::Silent(self.silent_steps.intern(step).index() as u32)
     }

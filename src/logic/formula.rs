@@ -1,6 +1,6 @@
 //! Formulas with their names resolved.
 
-use crate::base::{EventSet, OrderedMap};
+use crate::base::{EventSet, OrderedMap, descend};
 use crate::syntax::ast::Comparison;
 
 /// True or false at each step of a run.
@@ -15,6 +15,17 @@ pub(crate) enum Formula {
     And(Vec<Formula>),
     Or(Vec<Formula>),
     Iff(Box<Formula>, Box<Formula>),
+}
+
+impl Formula {
+    pub fn size(&self) -> usize {
+        1 + descend(|| match self {
+            Self::Event(_) | Self::Fluent(_) | Self::Compare(..) => 0,
+            Self::Not(operand) => operand.size(),
+            Self::And(operands) | Self::Or(operands) => operands.iter().map(Self::size).sum(),
+            Self::Iff(left, right) => left.size() + right.size(),
+        })
+    }
 }
 
 impl Default for Formula {

@@ -2,6 +2,7 @@
 
 mod formula;
 mod observer;
+mod violations;
 
 pub(crate) use formula::{Fluent, Formula, Invariant};
 pub(crate) use observer::{Observer, Valuation};

@@ -15,6 +15,7 @@ pub(crate) struct Valuation {
 
 pub(crate) struct Observer<'a> {
     invariant: &'a Invariant,
+    cost: usize,
     events: Vec<LetterSet>,
     switches: Vec<(LetterSet, LetterSet)>,
     sums: Vec<Vec<(LetterSet, i64)>>,
@@ -26,6 +27,7 @@ impl<'a> Observer<'a> {
         let letters = |events| alphabet.letter_set(events);
         Self {
             invariant,
+            cost: 1 + (invariant.condition.size() + invariant.fluents.len()) / 8,
             events: invariant.events.iter().map(letters).collect(),
             switches: invariant
                 .fluents
@@ -36,6 +38,11 @@ impl<'a> Observer<'a> {
                 .map(|sum| sum.iter().map(|(events, factor)| (letters(events), *factor)).collect())
                 .collect(),
         }
+    }
+
+    /// About what one step costs, in moves.
+    pub fn cost(&self) -> usize {
+        self.cost
     }
 
     pub fn start(&self) -> Valuation {

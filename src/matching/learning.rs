@@ -198,14 +198,13 @@ impl Engine {
             for (shape, base) in with_bases(&state.shapes) {
                 for on in [On::Silent, On::Event(letter)] {
                     let edges = self.stepper.shape_edges(shape, on, self.opening)?;
-                    for edge in
-                        edges.into_iter().filter(|edge| guard.decide(&edge.guard, base, values))
+                    for edge in edges
+                        .into_iter()
+                        .map(|edge| edge.rebased(base))
+                        .filter(|edge| guard.decide(&edge.guard, values))
                     {
                         needs_terms |= on == On::Silent;
-                        images.push((
-                            edge.target,
-                            edge.update.iter().map(|count| count.rebased(base)).collect(),
-                        ));
+                        images.push((edge.target, edge.update));
                     }
                 }
             }

@@ -26,7 +26,9 @@ pub struct Decision {
     pub witness: Option<Witness>,
     /// What else the reader should know: how far an unknown search got, or why a proof says little.
     pub note: Option<String>,
-    /// The states that the search visited.
+    /// How it was reached: one method, or one for each direction of the claim.
+    pub methods: Vec<Method>,
+    /// The states that all the methods tried visited.
     pub explored: usize,
 }
 
@@ -37,7 +39,45 @@ impl Decision {
     }
 
     pub(super) fn bare(verdict: Verdict) -> Self {
-        Self { verdict, witness: None, note: None, explored: 0 }
+        Self { verdict, witness: None, note: None, methods: Vec::new(), explored: 0 }
+    }
+}
+
+/// A way to decide a claim. The prover chooses among them by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// The matcher, for `in`.
+    Matching,
+    /// A breadth-first search of the product.
+    Search,
+    /// Comparing the two sides operand by operand.
+    Laws,
+    /// Splitting by the parts of the right side, and hiding and minimising the left part by part.
+    Projection,
+    /// A search that takes all the rounds of a count at once.
+    Intervals,
+    /// A search that heads for a witness.
+    Directed,
+    /// A search that tries independent actions in one order only.
+    StubbornSets,
+    /// Forward and backward searches of listed automata, with bisimulation.
+    Antichains,
+}
+
+impl Method {
+    /// What reports call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Matching => "matching",
+            Self::Search => "search",
+            Self::Laws => "algebraic laws",
+            Self::Projection => "projection",
+            Self::Intervals => "counts as intervals",
+            Self::Directed => "directed search",
+            Self::StubbornSets => "stubborn sets",
+            Self::Antichains => "antichains",
+        }
     }
 }
 

@@ -1,24 +1,36 @@
 //! Deciding claims.
 //!
-//! Each claim becomes an automaton whose final states are its counterexamples. A search that runs
-//! out of states is a proof, a path that it finds is replayed through the matcher and becomes the
-//! witness, and anything else is unknown.
+//! `inclusion` and `safety` turn a claim into a `question`. `portfolio` sets the `methods` to it in
+//! turn. `replay` runs whatever counterexample they find through the matcher, and only then is it a
+//! witness.
 
 mod decision;
-mod hunt;
+mod effort;
 mod inclusion;
 mod membership;
-mod progress;
+mod methods;
+mod network;
+mod portfolio;
+mod question;
+mod replay;
 mod safety;
+#[cfg(test)]
+mod tests;
 mod timeline;
 
-pub use decision::{Decision, Fault, Verdict, Witness};
+pub use decision::{Decision, Fault, Method, Verdict, Witness};
 pub use timeline::{Moment, Timeline};
 
-use crate::base::Limits;
+use self::portfolio::Prover;
+use self::question::Ending;
+use crate::base::{Limits, Progress};
 use crate::flow::Flow;
 use crate::logic::Invariant;
 use crate::spec::{Check, Claim};
+
+fn prover(limits: Limits) -> Prover {
+    Prover::new(limits, Progress::default())
+}
 
 impl Flow {
     /// `A <= B`: whether every word of this flow is a word of `other`.
@@ -35,47 +47,56 @@ impl Flow {
     /// # Ok::<(), flowexpr::Diagnostic>(())
     /// ```
     pub fn subset_of(&self, other: &Self, limits: Limits) -> Decision {
-        inclusion::subset(self, other, limits)
+        prover(limits).subset(self, other)
     }
 
     /// `A == B`: whether the two flows have the same words.
     pub fn equals(&self, other: &Self, limits: Limits) -> Decision {
-        inclusion::equal(self, other, limits)
+        prover(limits).equal(self, other)
     }
 
     /// `A refines B`: whether every word and every run of this flow is one of `other`.
     pub fn refines(&self, other: &Self, limits: Limits) -> Decision {
-        inclusion::refines(self, other, limits)
+        prover(limits).refines(self, other)
     }
 
     /// `A never B`: whether no run of this flow holds a word of `piece`.
     pub fn never(&self, piece: &Self, limits: Limits) -> Decision {
-        safety::never(self, piece, &Invariant::default(), limits)
+        prover(limits).never(self, piece, &Invariant::default())
     }
 
     /// `A deadlock-free`: whether no run gets stuck before it has finished.
     pub fn deadlock_free(&self, limits: Limits) -> Decision {
-        progress::deadlock_free(self, &Invariant::default(), limits)
+        prover(limits).progresses(self, Ending::Stuck, &Invariant::default())
     }
 
     /// `A can-finish`: whether every run can go on to a word.
     pub fn can_finish(&self, limits: Limits) -> Decision {
-        progress::can_finish(self, &Invariant::default(), limits)
+        prover(limits).progresses(self, Ending::Doomed, &Invariant::default())
     }
 }
 
 impl Check {
     /// The verdict on the claim with its `not`. A witness is always against the claim without it.
     pub fn decide(&self, limits: Limits) -> Decision {
+        self.decide_showing(limits, &Progress::default())
+    }
+
+    /// As [`Self::decide`], keeping `progress` up to date.
+    pub fn decide_showing(&self, limits: Limits, progress: &Progress) -> Decision {
+        self.decide_with(&Prover::new(limits, progress.clone()))
+    }
+
+    fn decide_with(&self, prover: &Prover) -> Decision {
         let decision = match &self.claim {
-            Claim::In(word, flow) => membership::contains(flow, word, limits),
-            Claim::Subset(left, right) => left.subset_of(right, limits),
-            Claim::Equal(left, right) => left.equals(right, limits),
-            Claim::Refines(left, right) => left.refines(right, limits),
-            Claim::Never(flow, piece) => safety::never(flow, piece, &self.fluents, limits),
-            Claim::DeadlockFree(flow) => progress::deadlock_free(flow, &self.fluents, limits),
-            Claim::CanFinish(flow) => progress::can_finish(flow, &self.fluents, limits),
-            Claim::Satisfies(flow, invariant) => safety::always(flow, invariant, limits),
+            Claim::In(word, flow) => membership::contains(flow, word, prover.limits),
+            Claim::Subset(left, right) => prover.subset(left, right),
+            Claim::Equal(left, right) => prover.equal(left, right),
+            Claim::Refines(left, right) => prover.refines(left, right),
+            Claim::Never(flow, piece) => prover.never(flow, piece, &self.fluents),
+            Claim::DeadlockFree(flow) => prover.progresses(flow, Ending::Stuck, &self.fluents),
+            Claim::CanFinish(flow) => prover.progresses(flow, Ending::Doomed, &self.fluents),
+            Claim::Satisfies(flow, invariant) => prover.always(flow, invariant),
         };
         match (self.is_negated, decision.verdict) {
             (true, Verdict::Holds) => Decision { verdict: Verdict::Fails, ..decision },

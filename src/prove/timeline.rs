@@ -6,6 +6,7 @@ use crate::logic::{Invariant, Observer};
 
 /// A longer run keeps this many of its first steps, and as many of its last.
 const MOST_AT_EACH_END: usize = 25;
+const LONGEST_WALKED: u64 = 10_000_000;
 
 /// The steps of a run. The middle of a long one is left out.
 #[derive(Clone, Debug)]
@@ -29,6 +30,7 @@ pub struct Moment {
     pub values: Vec<String>,
 }
 
+#[derive(Clone)]
 pub(super) enum Step {
     Event(Event),
     Silent(String),
@@ -42,18 +44,28 @@ pub(super) fn word_of(steps: &[Step]) -> Word {
 }
 
 impl Timeline {
+    /// As [`Self::of_steps`]; `None` for a word that is too long to walk.
+    pub(super) fn of_events(word: &Word, shown: &Invariant) -> Option<(Self, bool)> {
+        (word.len() <= LONGEST_WALKED)
+            .then(|| Self::new(word.events().cloned().map(Step::Event), word.len() as usize, shown))
+    }
+
     /// The table, and whether `shown` holds at the last event.
-    pub(super) fn new(steps: &[Step], shown: &Invariant) -> (Self, bool) {
+    pub(super) fn of_steps(steps: &[Step], shown: &Invariant) -> (Self, bool) {
+        Self::new(steps.iter().cloned(), steps.len(), shown)
+    }
+
+    fn new(steps: impl Iterator<Item = Step>, len: usize, shown: &Invariant) -> (Self, bool) {
         let alphabet = alphabet_of(&[], &shown.event_sets());
         let observer = Observer::new(shown, &alphabet);
         let mut valuation = observer.start();
         let (mut moments, mut events, mut holds) = (Vec::new(), 0, true);
-        for (index, step) in steps.iter().enumerate() {
-            if let Step::Event(event) = step {
+        for (index, step) in steps.enumerate() {
+            if let Step::Event(event) = &step {
                 holds = observer.step(&mut valuation, alphabet.letter(event.as_str()));
                 events += 1;
             }
-            if index.min(steps.len() - 1 - index) < MOST_AT_EACH_END {
+            if index.min(len - 1 - index) < MOST_AT_EACH_END {
                 let fluents = (0..shown.fluents.len())
                     .map(|fluent| valuation.fluents.contains(fluent).to_string());
                 let values = fluents.chain(valuation.sums.iter().map(i128::to_string)).collect();
@@ -61,7 +73,7 @@ impl Timeline {
                     Step::Event(event) => {
                         Moment { number: Some(events), step: event.to_string(), values }
                     }
-                    Step::Silent(step) => Moment { number: None, step: step.clone(), values },
+                    Step::Silent(step) => Moment { number: None, step, values },
                 });
             }
         }

@@ -58,7 +58,7 @@ impl Diagram {
                 ];
                 let mut stmts = vec![Stmt::GAttribute(GraphAttributes::Graph(attributes(&frame)))];
                 stmts.extend(statements(panel, &format!("p{index}_")));
-                Stmt::Subgraph(Subgraph { id: Id::Plain(format!("cluster_{index}")), stmts })
+                Stmt::Subgraph(Subgraph { id: Id::Plain(format!("cluster_part{index}")), stmts })
             })),
         }
         let graph = Graph::DiGraph { id: Id::Plain("flow".into()), strict: false, stmts };

@@ -1,7 +1,9 @@
-//! Pictures. A flow becomes one [`Diagram`], and each format is written from that.
+//! Pictures and exports. A flow becomes one [`Diagram`] or one [`Export`], and each format is written from that.
 
 mod diagram;
 mod dot;
+mod elimination;
+mod export;
 mod labels;
 mod machines;
 mod mermaid;
@@ -9,3 +11,4 @@ mod panels;
 mod svg;
 
 pub use diagram::{Diagram, DrawOptions, Form};
+pub use export::Export;

@@ -34,6 +34,20 @@ pub struct Check {
 }
 
 impl Check {
+    /// The check `left <= right`, on line 0 of no file.
+    pub fn subset(left: Flow, right: Flow) -> Self {
+        Self::standing_alone("A <= B", Claim::Subset(left, right))
+    }
+
+    /// The check `left == right`, on line 0 of no file.
+    pub fn equal(left: Flow, right: Flow) -> Self {
+        Self::standing_alone("A == B", Claim::Equal(left, right))
+    }
+
+    fn standing_alone(text: &str, claim: Claim) -> Self {
+        Self { line: 0, text: text.into(), is_negated: false, claim, fluents: Arc::default() }
+    }
+
     /// The line that it starts on, from 1.
     pub fn line(&self) -> usize {
         self.line
@@ -123,20 +137,10 @@ impl Elaborator<'_> {
             &Kind::Repeat(ref body, Bounds { min: times, max }) if max == Some(times) => {
                 let mut round = Word::default();
                 descend(|| self.spell(body, &mut round, span))?;
-                match *round.blocks().collect::<Vec<_>>() {
-                    [] => {}
-                    [(events, own)] if own.checked_mul(times).is_some() => {
-                        word.push(events, own * times)
-                    }
-                    ref blocks => {
-                        let size: usize = blocks.iter().map(|(events, _)| events.len()).sum();
-                        self.expand(0, size as u128 * u128::from(times), span)?;
-                        self.expand(size * times as usize, 0, span)?;
-                        (0..times)
-                            .flat_map(|_| blocks)
-                            .for_each(|&(events, own)| word.push(events, own));
-                    }
-                }
+                let cost = round.cost_of_repeating(times);
+                self.expand(0, cost, span)?;
+                self.expand(cost as usize, 0, span)?;
+                word.push_word(&round, times);
             }
             _ => {
                 return Err(Diagnostic::at(

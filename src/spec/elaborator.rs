@@ -113,6 +113,13 @@ impl<'p> Elaborator<'p> {
                         Statement::Flow(flow) if flow.parameters.is_empty() => {
                             elaborator.instance((place, Vec::new()), flow.name.span)?;
                         }
+                        Statement::ImportedFlow { name, .. }
+                            if elaborator.program.modules[module]
+                                .automata
+                                .contains_key(&place.statement) =>
+                        {
+                            elaborator.instance((place, Vec::new()), name.span)?;
+                        }
                         Statement::Check(check) if module == Program::ROOT => {
                             let text = &elaborator.program.modules[module].source.text;
                             line += text[counted..check.keyword.start].matches('\n').count();

@@ -7,7 +7,8 @@ use super::elaborator::{Elaborating, Elaborator, Frame};
 use super::events::Role;
 use super::program::{Place, Program};
 use crate::base::{Diagnostic, Event, EventSet, OrderedSet, Set, Span, counted, descend, joined};
-use crate::flow::{Flow, Kind, Machine};
+use crate::flow::{Flow, Kind, Machine, alphabet_of};
+use crate::import::read_regex;
 use crate::syntax::ast::{Combinator, Count, Expr, ExprKind, Ident, Integer, Name};
 
 const LARGEST_COUNT: u64 = 1 << 63;
@@ -28,10 +29,7 @@ impl OpenMachine {
 }
 
 fn instance_name(program: &Program, (place, arguments): &Instance) -> String {
-    call_text(
-        program.flow_definition(*place).map_or("", |definition| &definition.name.value),
-        arguments,
-    )
+    call_text(program.flow_name(*place), arguments)
 }
 
 /// `name`, or `name(1, 2)`.
@@ -118,6 +116,7 @@ impl Elaborator<'_> {
             }
             ExprKind::Prefix(inner) => self.flow(inner, frame)?.prefixes(),
             ExprKind::Runs(inner) => self.flow(inner, frame)?.runs(),
+            ExprKind::Regex(pattern) => self.imported(read_regex(pattern)?),
             ExprKind::If(condition, then, otherwise) => {
                 match (self.condition(condition, frame)?, otherwise) {
                     (true, _) => self.flow(then, frame)?,
@@ -205,10 +204,19 @@ impl Elaborator<'_> {
 
     fn body(&mut self, (place, arguments): &Instance) -> Elaborating<Flow> {
         let Some(definition) = self.program.flow_definition(*place) else {
-            return Ok(Flow::nothing());
+            let automaton = self.program.modules[place.module].automata.get(&place.statement);
+            return Ok(self.imported(automaton.cloned().unwrap_or_else(Flow::nothing)));
         };
         let frame = Frame::new(place.module, &definition.parameters, arguments);
         self.in_module(place.module, |own| own.flow(&definition.body, &frame))
+    }
+
+    /// Notes the events that another tool's automaton names.
+    fn imported(&mut self, flow: Flow) -> Flow {
+        self.events
+            .named
+            .extend(alphabet_of(&[&flow], &[]).named().map(|(event, _)| event.clone()));
+        flow
     }
 
     /// Expands every state that `start` leads to.

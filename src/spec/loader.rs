@@ -9,6 +9,7 @@ use super::Spec;
 use super::program::{Module, Program};
 use crate::base::{Diagnostic, Map, OrderedMap, OrderedSet, Set, Source, decode};
 use crate::flow::Flow;
+use crate::import::{Bits, read_dot, read_mata, read_regex};
 use crate::syntax::ast::{Definition, Ident, Statement};
 use crate::syntax::{Dialect, FlowNames, Outline, parse_expression};
 
@@ -26,6 +27,7 @@ pub struct Loader {
     overrides: OrderedMap<String, i128>,
     declared: Set<String>,
     dialect: Dialect,
+    bits: Bits,
 }
 
 impl Loader {
@@ -50,16 +52,24 @@ impl Loader {
 
     /// Reads a `.flow` file.
     pub fn load(&mut self, path: impl AsRef<Path>) -> Result<Spec, Diagnostic> {
-        let mut files = Files::default();
-        files.open(path.as_ref())?;
-        self.link(files.parse_all(self.dialect)?)
+        self.read(|files| files.open(path.as_ref()))
     }
 
     /// Reads a spec from text. Its imports are relative to the working directory.
     pub fn parse(&mut self, text: &str) -> Result<Spec, Diagnostic> {
-        let mut files = Files::default();
-        files.add(Source::new("<spec>", text), PathBuf::new())?;
-        self.link(files.parse_all(self.dialect)?)
+        self.read(|files| files.add(Source::new("<spec>", text), PathBuf::new()))
+    }
+
+    fn read(
+        &mut self,
+        open_root: impl Fn(&mut Files) -> Result<usize, Diagnostic>,
+    ) -> Result<Spec, Diagnostic> {
+        let modules = self.together(|loader| {
+            let mut files = Files::default();
+            open_root(&mut files)?;
+            files.parse_all(loader)
+        })?;
+        self.link(modules)
     }
 
     /// Reads one expression, in which every name is an event.
@@ -74,9 +84,45 @@ impl Loader {
             statements,
             visible: vec![Program::ROOT],
             imported: Map::default(),
+            automata: Map::default(),
             warnings: Vec::new(),
         };
         Ok(self.link(vec![module])?.main()?.anonymous())
+    }
+
+    /// Reads an automaton of another tool: a `.mata` or a `.dot` file.
+    ///
+    /// The events of an `@NFA-bits` file give a value to every bit that this loader has met. Read
+    /// the files of one question inside [`together`](Self::together).
+    pub fn automaton(&mut self, path: impl AsRef<Path>) -> Result<Flow, Diagnostic> {
+        let path = path.as_ref();
+        let source = Arc::new(Source::new(path.display().to_string(), read_text(path)?));
+        match ending_of(path).as_str() {
+            "mata" => {
+                read_mata(&source.text, &mut self.bits).map_err(|error| error.within(&source))
+            }
+            "dot" | "gv" => read_dot(&source.text)
+                .map_err(|error| error.prefixed(&format!("cannot use {}: ", source.name))),
+            _ => Err(Diagnostic::new(format!(
+                "cannot use {}: an automaton must be a `.mata` or a `.dot` file",
+                source.name
+            ))),
+        }
+    }
+
+    /// Reads a regex in the syntax of the `regex` crate, as a flow whose events are characters.
+    pub fn regex(&self, pattern: &str) -> Result<Flow, Diagnostic> {
+        read_regex(pattern)
+    }
+
+    /// Runs `read` so that all the automata that it reads have the same bits, which may take twice.
+    pub fn together<T>(
+        &mut self,
+        mut read: impl FnMut(&mut Self) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
+        let before = self.bits.late_additions;
+        let first = read(self)?;
+        if self.bits.late_additions == before { Ok(first) } else { read(self) }
     }
 
     /// Fails if a name given to [`define`](Self::define) is a const of no spec read so far.
@@ -113,20 +159,16 @@ struct Files {
 
 impl Files {
     fn open(&mut self, path: &Path) -> Result<usize, Diagnostic> {
-        if let Some(ending @ ("al" | "dot" | "mata" | "ptml")) =
-            path.extension().and_then(|ending| ending.to_str())
-        {
-            return Err(Diagnostic::new(format!(
-                "cannot read {}: `.{ending}` files are not supported",
-                path.display()
-            )));
+        if is_automaton(path) || matches!(ending_of(path).as_str(), "al" | "ptml") {
+            return Err(Diagnostic::new(format!("cannot read {} as a spec", path.display()))
+                .help("a `.mata` or `.dot` file is one flow: `name = import \"file.dot\"`"));
         }
         let real_path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         if let Some(&known) = self.by_real_path.get(&real_path) {
             return Ok(known);
         }
         self.by_real_path.insert(real_path, self.open.len());
-        let source = Source::new(path.display().to_string(), &read_text(path)?);
+        let source = Source::new(path.display().to_string(), read_text(path)?);
         self.add(source, path.parent().unwrap_or(path).to_owned())
     }
 
@@ -143,7 +185,7 @@ impl Files {
     }
 
     /// Parses every open file, and the files that they import.
-    fn parse_all(mut self, dialect: Dialect) -> Result<Vec<Module>, Diagnostic> {
+    fn parse_all(mut self, loader: &mut Loader) -> Result<Vec<Module>, Diagnostic> {
         let mut modules = Vec::new();
         while modules.len() < self.open.len() {
             let own = modules.len();
@@ -153,16 +195,23 @@ impl Files {
             let source = self.open[own].source.clone();
             let mut warnings = Vec::new();
             let statements =
-                self.open[own].outline.parse(&source.text, &flows, dialect, &mut warnings);
+                self.open[own].outline.parse(&source.text, &flows, loader.dialect, &mut warnings);
             let statements = statements.map_err(|error| error.within(&source))?;
-            let mut imported = Map::default();
+            let (mut imported, mut automata) = (Map::default(), Map::default());
             for (index, statement) in statements.iter().enumerate() {
-                if let Statement::ImportedFlow { path, .. } = statement {
+                let Statement::ImportedFlow { path, .. } = statement else { continue };
+                if is_automaton(Path::new(&path.value)) {
+                    let automaton = loader.automaton(self.open[own].folder.join(&path.value));
+                    automata.insert(
+                        index,
+                        automaton.map_err(|error| error.or_at(path.span).within(&source))?,
+                    );
+                } else {
                     imported.insert(index, self.import(own, path)?);
                 }
             }
             let warnings = warnings.into_iter().map(|warning| warning.within(&source)).collect();
-            modules.push(Module { source, statements, visible, imported, warnings });
+            modules.push(Module { source, statements, visible, imported, automata, warnings });
         }
         Ok(modules)
     }
@@ -181,8 +230,18 @@ impl Files {
     }
 }
 
+fn ending_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn is_automaton(path: &Path) -> bool {
+    matches!(ending_of(path).as_str(), "mata" | "dot" | "gv")
+}
+
 fn read_text(path: &Path) -> Result<String, Diagnostic> {
-    let mut text = String::new();
+    let mut text = String::with_capacity(
+        fs::metadata(path).map_or(0, |about| about.len().min(LARGEST_FILE)) as usize + 1,
+    );
     let read = File::open(path)
         .and_then(|file| decode(file).take(LARGEST_FILE + 1).read_to_string(&mut text));
     let failure = |cause: &dyn std::fmt::Display| {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::recursion::find_machines;
 use crate::base::{Diagnostic, Map, OrderedMap, Source, joined};
+use crate::flow::Flow;
 use crate::syntax::ast::{Definition, Expr, Ident, Statement};
 
 pub(super) struct Module {
@@ -13,6 +14,8 @@ pub(super) struct Module {
     pub visible: Vec<usize>,
     /// The module that each `name = import …` statement names.
     pub imported: Map<usize, usize>,
+    /// The automaton, where such a statement names a file of another tool.
+    pub automata: Map<usize, Flow>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -86,6 +89,15 @@ impl Program {
         match self.statement(place) {
             Statement::Flow(definition) => Some(definition),
             _ => None,
+        }
+    }
+
+    pub fn flow_name(&self, place: Place) -> &str {
+        match self.statement(place) {
+            Statement::Flow(Definition { name, .. }) | Statement::ImportedFlow { name, .. } => {
+                &name.value
+            }
+            _ => "",
         }
     }
 
@@ -163,7 +175,9 @@ impl Program {
                     "this import leads back to itself".into(),
                 ));
             }
-            let module = self.modules[place.module].imported[&place.statement];
+            let Some(&module) = self.modules[place.module].imported.get(&place.statement) else {
+                break;
+            };
             let main = self
                 .main_name(module)
                 .map_err(|error| self.error(place.module, path, error.message().into()))?;

@@ -51,11 +51,12 @@ fn references_in(program: &Program, place: Place, body: &Expr) -> Vec<Reference>
         let children = expr.children();
         let first_in_tail = match &expr.value {
             ExprKind::Reference { flow, .. } => {
-                references.push(Reference {
-                    target: program.scopes[place.module].flows[flow],
+                let target = program.scopes[place.module].flows[flow];
+                references.extend(program.flow_definition(target).map(|_| Reference {
+                    target,
                     span: expr.span,
                     is_tail,
-                });
+                }));
                 continue;
             }
             ExprKind::Combine(Combinator::Sequence, parts) => parts.len().saturating_sub(1),

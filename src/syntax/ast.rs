@@ -95,7 +95,10 @@ pub(crate) enum ExprKind {
     Empty,
     Event(Name),
     Class(Class),
-    Reference { flow: String, arguments: Vec<Integer> },
+    Reference {
+        flow: String,
+        arguments: Vec<Integer>,
+    },
     Combine(Combinator, Vec<Expr>),
     Indexed(Combinator, Box<Range>, Box<Expr>),
     Repeat(Box<Expr>, Box<Count>),
@@ -109,6 +112,8 @@ pub(crate) enum ExprKind {
     Rename(Box<Expr>, Vec<(Name, Name)>),
     Prefix(Box<Expr>),
     Runs(Box<Expr>),
+    /// `import /pattern/`
+    Regex(String),
     If(Box<Integer>, Box<Expr>, Option<Box<Expr>>),
 }
 
@@ -219,7 +224,9 @@ impl Expr {
     pub fn children(&self) -> Vec<&Self> {
         use ExprKind::*;
         match &self.value {
-            Empty | Event(_) | Class(_) | Reference { .. } | Signal(_) | Wait(_) => vec![],
+            Empty | Event(_) | Class(_) | Reference { .. } | Signal(_) | Wait(_) | Regex(_) => {
+                vec![]
+            }
             Combine(_, parts) => parts.iter().collect(),
             If(_, then, otherwise) => {
                 [Some(&**then), otherwise.as_deref()].into_iter().flatten().collect()

@@ -10,6 +10,8 @@ use crate::base::{Diagnostic, Span, is_word_character, quoted_len};
 pub(super) enum Kind {
     Word,
     Quoted,
+    /// `/…/`, which only `import` can come before.
+    Regex,
     /// Punctuation, in its ASCII spelling.
     Symbol(&'static str),
     End,
@@ -49,6 +51,7 @@ impl Token {
             self.kind,
             Kind::Word
                 | Kind::Quoted
+                | Kind::Regex
                 | Kind::Symbol(")" | "]" | "}" | "*" | "+" | "?" | "⊗" | "λ" | "∅")
         )
     }
@@ -89,8 +92,12 @@ pub(super) fn tokenize(text: &str) -> Parsed<Vec<Token>> {
             start += rest.find('\n').unwrap_or(rest.len());
         } else {
             let span = |len| Span { start, end: start + len };
-            let (kind, len) =
-                token_at(rest, first).ok_or_else(|| stray(first, span(first.len_utf8())))?;
+            let follows_import =
+                tokens.last().is_some_and(|last: &Token| &text[last.span.range()] == "import");
+            let regex = regex_len(rest).filter(|_| follows_import).map(|len| (Kind::Regex, len));
+            let (kind, len) = regex
+                .or_else(|| token_at(rest, first))
+                .ok_or_else(|| stray(first, span(first.len_utf8())))?;
             tokens.push(Token { kind, span: span(len), starts_line });
             starts_line = false;
             start += len;
@@ -99,6 +106,17 @@ pub(super) fn tokenize(text: &str) -> Parsed<Vec<Token>> {
     let end = tokens.last().map_or(0, |last| last.span.end);
     tokens.push(Token { kind: Kind::End, span: Span { start: end, end }, starts_line: true });
     Ok(tokens)
+}
+
+fn regex_len(rest: &str) -> Option<usize> {
+    let mut is_escaped = false;
+    let is_end = |c: char| {
+        !std::mem::replace(&mut is_escaped, false) && {
+            is_escaped = c == '\\';
+            c == '/'
+        }
+    };
+    Some(rest.strip_prefix('/')?.lines().next()?.find(is_end)? + 2)
 }
 
 fn token_at(rest: &str, first: char) -> Option<(Kind, usize)> {

@@ -10,7 +10,8 @@ use super::lexer::{Kind, Token};
 use super::name::name_len;
 use crate::base::Diagnostic;
 
-const CLAIM_WORDS: [&str; 6] = ["satisfies", "satisfy", "refines", "deadlock", "deadlock-free", "can-finish"];
+const CLAIM_WORDS: [&str; 6] =
+    ["satisfies", "satisfy", "refines", "deadlock", "deadlock-free", "can-finish"];
 
 /// Refuses a line of `statement` that is surely meant as a statement of its own, and warns of one
 /// that may be.

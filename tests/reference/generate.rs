@@ -157,3 +157,24 @@ impl Arbitrary for Expr {
         Box::new(smaller.into_iter())
     }
 }
+
+/// Two expressions that differ in one place, so that many claims hold or fail only narrowly.
+#[derive(Clone, Debug)]
+pub struct Twins(pub Expr, pub Expr);
+
+impl Arbitrary for Twins {
+    fn arbitrary(g: &mut Gen) -> Self {
+        let left = Expr::arbitrary(g);
+        let right = mutated(g, &left, &|g, inner| match below(g, 4) {
+            0 => expression(g, 2),
+            1 => inner.clone().with(Binary::Or, expression(g, 2)),
+            2 => inner.clone().with(Binary::And, inner.clone()),
+            _ => inner.clone().under(Unary::Repeat(below(g, 2), None)),
+        });
+        if right.is_legal() { Self(left, right) } else { Self::arbitrary(g) }
+    }
+
+    fn shrink(&self) -> Box<dyn Iterator<Item = Self>> {
+        Box::new((self.0.clone(), self.1.clone()).shrink().map(|(left, right)| Self(left, right)))
+    }
+}

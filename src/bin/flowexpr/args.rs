@@ -7,8 +7,11 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use flowexpr::Limits;
 
+use crate::memory::default_memory;
+
 const AFTER_HELP: &str = "\
-A SPEC is FILE.flow:NAME, a .flow file with one flow or one named `main`, or an expression.
+A SPEC is FILE.flow:NAME, a .flow file with one flow or one named `main`, a .mata or .dot
+automaton, a /regex/ over characters, or an expression.
 
 Exit status: 0 holds or accepted; 1 fails, rejected or incomplete; 2 bad input; 3 unknown.";
 
@@ -41,6 +44,9 @@ pub enum Command {
     /// Draw a spec as an automaton
     #[command(after_help = AFTER_HELP)]
     Draw(Draw),
+    /// Write a spec as an automaton for another tool, or as an expression
+    #[command(after_help = AFTER_HELP)]
+    Export(Export),
 }
 
 #[derive(Args)]
@@ -58,16 +64,23 @@ pub struct Common {
     /// Give up on a claim or a trace after this long [default: 60, renewed as a trace advances]
     #[arg(long, value_name = "SECONDS", global = true, value_parser = seconds)]
     timeout: Option<Duration>,
-    /// Give up rather than use more memory than this, as in 500M or 8G [default: 2G]
+    /// Give up rather than use more memory than this, as in 500M or 8G [default: 2G, or half of what is free]
     #[arg(long, value_name = "SIZE", global = true, value_parser = size)]
     memory: Option<u64>,
+    /// Use at most this many threads [default: one for each core]
+    #[arg(long, value_name = "NUMBER", global = true)]
+    pub threads: Option<NonZero<usize>>,
 }
 
 impl Common {
     pub fn limits(&self) -> Limits {
+        self.limits_for_one_of(1)
+    }
+
+    pub fn limits_for_one_of(&self, sharers: usize) -> Limits {
         let limits =
             self.timeout.map_or_else(Limits::default, |timeout| Limits::default().timeout(timeout));
-        self.memory.map_or(limits, |bytes| limits.memory(bytes))
+        limits.memory(self.memory.unwrap_or_else(default_memory) / sharers.max(1) as u64)
     }
 }
 
@@ -95,9 +108,6 @@ pub struct Match {
     /// Explain this many failures in each file, and count the rest
     #[arg(long, value_name = "NUMBER", default_value_t = 10, conflicts_with = "json")]
     pub show: u64,
-    /// Use at most this many threads [default: one for each core]
-    #[arg(long, value_name = "NUMBER")]
-    pub threads: Option<NonZero<usize>>,
 }
 
 #[derive(Args)]
@@ -130,6 +140,34 @@ pub enum Format {
     Pdf,
     #[value(alias = "mermaid")]
     Mmd,
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// What to export
+    pub spec: String,
+    /// The format
+    #[arg(long, value_name = "FORMAT")]
+    pub to: Target,
+    /// Write to this file [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Target {
+    /// Mata's @NFA-explicit
+    Mata,
+    /// AT&T text, for OpenFst, foma and HFST
+    #[value(alias = "at&t")]
+    Att,
+    /// States and edges
+    Json,
+    /// An expression
+    #[value(alias = "expression")]
+    Expr,
+    /// A spec file that defines `main` as that expression
+    Flow,
 }
 
 fn definition(text: &str) -> Result<(String, i128), String> {

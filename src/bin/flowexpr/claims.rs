@@ -3,20 +3,26 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use flowexpr::{Decision, Diagnostic, Flow, Limits, Timeline, Verdict};
+use flowexpr::{Check, Decision, Diagnostic, Flow, Timeline, Verdict};
+use indicatif::HumanCount;
 
 use crate::args::{Common, Pair};
 use crate::json::{self, ClaimResult, Origin};
 use crate::output::{Failure, Status, complain, stdout};
+use crate::schedule::decide_all;
 use crate::specs;
 
 pub fn compare(
     pair: &Pair,
-    decide: fn(&Flow, &Flow, Limits) -> Decision,
+    claim: fn(Flow, Flow) -> Check,
     common: &Common,
 ) -> Result<Status, Failure> {
     let [a, b] = specs::flows([&pair.a, &pair.b], common)?;
-    Ok(print(&mut stdout(common.json), None, &decide(&a, &b, common.limits()), common)?)
+    let (mut out, mut status) = (stdout(common.json), Status::Unknown);
+    decide_all(&[&claim(a, b)], common, |_, decision| {
+        print(&mut out, None, decision, common).map(|own| status = own)
+    })?;
+    Ok(status)
 }
 
 pub fn check(files: &[PathBuf], common: &Common) -> Result<Status, Failure> {
@@ -38,12 +44,15 @@ pub fn check(files: &[PathBuf], common: &Common) -> Result<Status, Failure> {
         }
     }
     let mut out = stdout(common.json);
-    for (file, spec) in &specs {
-        for check in spec.checks() {
-            let origin = Origin { file, line: check.line(), claim: check.text() };
-            statuses.push(print(&mut out, Some(origin), &check.decide(common.limits()), common)?);
-        }
-    }
+    let (files, checks): (Vec<&str>, Vec<&Check>) = specs
+        .iter()
+        .flat_map(|(file, spec)| spec.checks().iter().map(|check| (file.as_str(), check)))
+        .unzip();
+    decide_all(&checks, common, |index, decision| {
+        let origin =
+            Origin { file: files[index], line: checks[index].line(), claim: checks[index].text() };
+        print(&mut out, Some(origin), decision, common).map(|status| statuses.push(status))
+    })?;
     if !common.json && !specs.is_empty() {
         let count = |status| statuses.iter().filter(|&&each| each == status).count();
         let (held, failed, unknown) =
@@ -68,16 +77,29 @@ fn print(
     if common.json {
         json::print(out, &ClaimResult::new(origin, verdict, decision))?;
     } else {
+        let how = account(decision);
         match origin {
             Some(Origin { file, line, claim }) => {
-                writeln!(out, "{file}:{line}: {}: {claim}", status.paint(verdict))?
+                writeln!(out, "{file}:{line}: {}: {claim}  ({how})", status.paint(verdict))?
             }
-            None => writeln!(out, "{}", status.paint(verdict))?,
+            None => writeln!(out, "{}  ({how})", status.paint(verdict))?,
         }
         explain(out, decision)?;
     }
     out.flush()?;
     Ok(status)
+}
+
+/// How it was decided, and how much was explored.
+fn account(decision: &Decision) -> String {
+    let states = format!(
+        "{} state{}",
+        HumanCount(decision.explored as u64),
+        if decision.explored == 1 { "" } else { "s" }
+    );
+    let methods = decision.methods.iter().map(|method| method.name());
+    let is_worth_saying = decision.explored > 0 || decision.methods.is_empty();
+    methods.chain(is_worth_saying.then_some(states.as_str())).collect::<Vec<_>>().join(", ")
 }
 
 fn explain(out: &mut impl Write, decision: &Decision) -> io::Result<()> {

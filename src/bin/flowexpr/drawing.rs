@@ -1,14 +1,12 @@
 //! `draw`.
 
-use std::fs;
-use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use flowexpr::{Diagnostic, Diagram, DrawOptions, Form, Input, Word};
 
 use crate::args::{Common, Draw, Format};
-use crate::output::{Failure, Status};
+use crate::output::{Failure, Status, deliver};
 use crate::{json, specs};
 
 pub fn run(arguments: &Draw, common: &Common) -> Result<Status, Failure> {
@@ -37,13 +35,7 @@ pub fn run(arguments: &Draw, common: &Common) -> Result<Status, Failure> {
         Format::Png => diagram.to_png()?,
         Format::Pdf => diagram.to_pdf()?,
     };
-    match output {
-        None => io::stdout().write_all(&bytes).and_then(|()| io::stdout().flush())?,
-        Some(path) => replace(path, &bytes).map_err(|error| {
-            Diagnostic::new(format!("cannot write {}: {error}", path.display()))
-        })?,
-    }
-    Ok(Status::Passed)
+    deliver(output.map(PathBuf::as_path), &bytes)
 }
 
 fn format_of(path: &Path) -> Result<Format, Diagnostic> {
@@ -67,20 +59,4 @@ fn read_trace(argument: &str, common: &Common) -> Result<Word, Diagnostic> {
         }
         None => Word::parse(&text, common.chars),
     }
-}
-
-/// Writes beside the file and then renames, so that a failure leaves the old file whole.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let old = fs::metadata(&path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return fs::write(path, bytes);
-    }
-    let folder = path.parent().unwrap_or(&path);
-    let mut draft =
-        tempfile::Builder::new().make_in(folder, |draft| fs::File::create_new(draft))?;
-    draft.write_all(bytes)?;
-    old.into_iter().try_for_each(|old| draft.as_file().set_permissions(old.permissions()))?;
-    draft.persist(&path)?;
-    Ok(())
 }

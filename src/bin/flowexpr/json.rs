@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use flowexpr::{Decision, Event, EventSet, Fault, Outcome, Report, Verdict, Word};
+use flowexpr::{Decision, Event, EventSet, Export, Fault, Outcome, Report, Verdict, Word};
 use serde::{Deserialize, Serialize};
 
 /// A longer witness is written as blocks with counts.
@@ -69,6 +69,7 @@ pub struct ClaimResult<'a> {
     reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<&'a str>,
+    method: String,
     states: usize,
 }
 
@@ -104,6 +105,12 @@ impl<'a> ClaimResult<'a> {
             witness,
             reason,
             note: decision.note.as_deref(),
+            method: decision
+                .methods
+                .iter()
+                .map(|method| method.name())
+                .collect::<Vec<_>>()
+                .join(", "),
             states: decision.explored,
         }
     }
@@ -166,5 +173,43 @@ impl<'a> TraceResult<'a> {
         let (expected, except) =
             if events.is_complement() { (Some(vec!["_"]), listed) } else { (listed, None) };
         Self { expected, except, exact: (!is_exact).then_some(false), ..self }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Automaton {
+    states: usize,
+    start: usize,
+    finals: Vec<usize>,
+    edges: Vec<Edge>,
+}
+
+#[derive(Serialize)]
+struct Edge {
+    from: usize,
+    #[serde(flatten)]
+    label: Label,
+    to: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Label {
+    Events(Vec<String>),
+    Except(Vec<String>),
+}
+
+impl Automaton {
+    pub fn new(export: &Export) -> Self {
+        let edges = export.edges().map(|(from, events, to)| {
+            let label = if events.is_complement() { Label::Except } else { Label::Events };
+            Edge { from, label: label(names(events.listed()).map(Into::into).collect()), to }
+        });
+        Self {
+            states: export.state_count(),
+            start: 0,
+            finals: export.finals().collect(),
+            edges: edges.collect(),
+        }
     }
 }

@@ -3,15 +3,18 @@
 mod args;
 mod claims;
 mod drawing;
+mod exporting;
 mod json;
+mod memory;
 mod output;
+mod schedule;
 mod specs;
 mod traces;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-use flowexpr::Flow;
+use flowexpr::Check;
 
 use args::{Arguments, Command};
 use output::{Failure, Status};
@@ -20,9 +23,10 @@ fn main() -> ExitCode {
     let Arguments { command, common } = Arguments::parse();
     let result = match command {
         Command::Check { files } => claims::check(&files, &common),
-        Command::Subset(pair) => claims::compare(&pair, Flow::subset_of, &common),
-        Command::Equal(pair) => claims::compare(&pair, Flow::equals, &common),
+        Command::Subset(pair) => claims::compare(&pair, Check::subset, &common),
+        Command::Equal(pair) => claims::compare(&pair, Check::equal, &common),
         Command::Match(arguments) => traces::run(&arguments, &common),
+        Command::Export(arguments) => exporting::run(&arguments, &common),
         Command::Draw(arguments) => drawing::run(&arguments, &common),
     };
     result.map_or_else(Failure::report, Status::exit_code)

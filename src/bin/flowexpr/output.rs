@@ -1,6 +1,8 @@
-//! Colours, errors and the exit status.
+//! Colours, errors, output files and the exit status.
 
+use std::fs;
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::builder::styling::{AnsiColor, Style};
@@ -81,4 +83,31 @@ pub fn stdout(is_json: bool) -> BufWriter<Box<dyn Write + Send>> {
         1 << 16,
         if is_json { Box::new(io::stdout()) } else { Box::new(anstream::stdout()) },
     )
+}
+
+/// Writes a whole result to a file, or to standard output for none or `-`.
+pub fn deliver(path: Option<&Path>, bytes: &[u8]) -> Result<Status, Failure> {
+    match path.filter(|path| *path != "-") {
+        None => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())?,
+        Some(path) => replace(path, bytes).map_err(|error| {
+            Diagnostic::new(format!("cannot write {}: {error}", path.display()))
+        })?,
+    }
+    Ok(Status::Passed)
+}
+
+/// Writes beside the file and then renames, so that a failure leaves the old file whole.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let old = fs::metadata(&path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let folder = path.parent().unwrap_or(&path);
+    let mut draft =
+        tempfile::Builder::new().make_in(folder, |draft| fs::File::create_new(draft))?;
+    draft.write_all(bytes)?;
+    old.into_iter().try_for_each(|old| draft.as_file().set_permissions(old.permissions()))?;
+    draft.persist(&path)?;
+    Ok(())
 }

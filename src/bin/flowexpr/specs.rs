@@ -20,28 +20,47 @@ pub fn load(loader: &mut Loader, path: &Path) -> Result<Spec, Diagnostic> {
     Ok(spec)
 }
 
-/// The flow of each argument. A file that several name is read once.
+/// The flow of each argument.
 pub fn flows<const N: usize>(
     arguments: [&str; N],
     common: &Common,
 ) -> Result<[Flow; N], Diagnostic> {
     let mut loader = loader(common);
-    let mut last: Option<(&str, Spec)> = None;
-    let mut flows = std::array::from_fn(|_| Flow::nothing());
-    for (argument, flow) in arguments.into_iter().zip(&mut flows) {
-        let Some((path, name)) = file_and_name(argument) else {
-            *flow = inline(&mut loader, argument)?;
-            continue;
-        };
-        let spec = match last.take() {
-            Some((same, spec)) if same == path => spec,
-            _ => load(&mut loader, Path::new(path))?,
-        };
-        *flow = name.map_or_else(|| spec.main(), |name| spec.flow(name))?;
-        last = Some((path, spec));
-    }
+    let flows = loader.together(|loader| {
+        let mut last = None;
+        let mut flows = std::array::from_fn(|_| Flow::nothing());
+        for (argument, flow) in arguments.into_iter().zip(&mut flows) {
+            *flow = flow_of(loader, argument, &mut last)?;
+        }
+        Ok(flows)
+    })?;
     loader.check_definitions()?;
     Ok(flows)
+}
+
+/// `last` keeps the spec that was read last, for the next argument to name a flow of.
+fn flow_of<'a>(
+    loader: &mut Loader,
+    argument: &'a str,
+    last: &mut Option<(&'a str, Spec)>,
+) -> Result<Flow, Diagnostic> {
+    let ends_in = |path: &str, endings: &[&str]| {
+        endings.iter().any(|ending| path.to_ascii_lowercase().ends_with(ending))
+    };
+    let (path, name) = match argument.rsplit_once(':') {
+        Some((path, name)) if ends_in(path, &[".flow"]) => (path, Some(name)),
+        _ if ends_in(argument, &[".flow"]) => (argument, None),
+        _ if ends_in(argument, &[".mata", ".dot", ".gv", ".ptml"]) => {
+            return loader.automaton(argument);
+        }
+        _ => return inline(loader, argument),
+    };
+    let spec = match last.take() {
+        Some((same, spec)) if same == path => spec,
+        _ => load(loader, Path::new(path))?,
+    };
+    let (_, spec) = last.insert((path, spec));
+    name.map_or_else(|| spec.main(), |name| spec.flow(name))
 }
 
 fn inline(loader: &mut Loader, argument: &str) -> Result<Flow, Diagnostic> {
@@ -54,16 +73,8 @@ fn inline(loader: &mut Loader, argument: &str) -> Result<Flow, Diagnostic> {
             "the spec comes before the traces; for an event of this name, write `({argument})`"
         )));
     }
-    loader.expression(argument)
-}
-
-fn file_and_name(argument: &str) -> Option<(&str, Option<&str>)> {
-    let is_file = |path: &str| {
-        let path = path.to_ascii_lowercase();
-        [".flow", ".mata", ".dot", ".ptml"].iter().any(|ending| path.ends_with(ending))
-    };
-    match argument.rsplit_once(':') {
-        Some((path, name)) if is_file(path) => Some((path, Some(name))),
-        _ => is_file(argument).then_some((argument, None)),
+    match argument.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
+        Some(pattern) => loader.regex(pattern),
+        None => loader.expression(argument),
     }
 }

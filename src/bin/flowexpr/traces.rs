@@ -60,7 +60,7 @@ fn match_file(
         .lines(arguments.lines)
         .characters(common.chars)
         .prefix(arguments.prefix);
-    if let Some(threads) = arguments.threads {
+    if let Some(threads) = common.threads {
         options = options.threads(threads);
     }
     if arguments.lines && !common.json {

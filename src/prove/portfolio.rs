@@ -1,0 +1,248 @@
+//! Which method is tried when.
+//!
+//! No one can tell in advance which method will settle a claim, so they take turns. Each gets the
+//! same work in a round, and several times as much in the next. One that cannot apply drops out.
+//! Work is counted, not timed, so a claim gets the same answer and witness on every run.
+
+use super::decision::Method;
+use super::effort::{Attempt, Effort, Finding};
+use super::methods;
+use super::question::{Ending, Question};
+use crate::base::{Limit, Limits, Progress};
+use crate::flow::{Flow, Kind};
+
+/// Enough for the plain search to settle most claims that people write, in a few milliseconds.
+const GLANCE: u64 = 40_000;
+const FIRST_ROUND: u64 = 2_000_000;
+const GROWTH: u64 = 6;
+/// What the plain search gets to better a witness that may not be shortest.
+const POLISH: u64 = 2_000_000;
+
+/// The order for questions about words. Those that only read structure come first.
+const FOR_WORDS: [Method; 7] = [
+    Method::Laws,
+    Method::Projection,
+    Method::Intervals,
+    Method::Directed,
+    Method::StubbornSets,
+    Method::Antichains,
+    Method::Search,
+];
+
+/// One method, set to one question.
+pub(super) struct Task<'a> {
+    pub method: Method,
+    /// Which of the claim's questions it answers; `None` for all at once.
+    pub question: Option<usize>,
+    pub attempt: Box<dyn Fn(&mut Effort) -> Attempt + 'a>,
+}
+
+pub(super) struct Conclusion {
+    pub finding: Attempt,
+    pub methods: Vec<Method>,
+    pub explored: usize,
+    pub cleared: Option<u64>,
+}
+
+/// What a claim is decided with.
+pub(super) struct Prover {
+    pub limits: Limits,
+    progress: Progress,
+    /// Tests use one method alone, to check it against the others.
+    pub only: Option<Method>,
+}
+
+impl Prover {
+    pub fn new(limits: Limits, progress: Progress) -> Self {
+        Self { limits: limits.starting_now(), progress, only: None }
+    }
+
+    pub fn glance(&self) -> Effort {
+        Effort::new(self.limits, self.progress.clone(), GLANCE)
+    }
+
+    /// Whether all of `questions` hold.
+    pub fn words(&self, questions: &[Question]) -> Conclusion {
+        let is_listed = |flow: &Flow| matches!(flow.unnamed().kind(), Kind::Automaton(_));
+        let are_automata = questions
+            .iter()
+            .all(|question| is_listed(&question.left) && is_listed(&question.right));
+        let is_endless = questions.iter().any(|question| {
+            question.left.facts().has_closure || question.right.facts().has_closure
+        });
+        let order: &[Method] =
+            if are_automata && self.only.is_none() { &[Method::Antichains] } else { &FOR_WORDS };
+        let mut tasks = Vec::new();
+        for &method in order {
+            if method == Method::Search {
+                tasks.push(Task {
+                    method,
+                    question: None,
+                    attempt: Box::new(|effort| methods::search::words(questions, effort)),
+                });
+                continue;
+            }
+            for (index, question) in questions.iter().enumerate() {
+                let attempt =
+                    Box::new(move |effort: &mut Effort| attempt(method, question, effort));
+                tasks.push(Task { method, question: Some(index), attempt });
+            }
+        }
+        self.run(tasks, questions.len(), is_endless)
+    }
+
+    pub fn runs(&self, flow: &Flow, ending: Ending) -> Conclusion {
+        let task = |method, attempt: fn(&Flow, Ending, &mut Effort) -> Attempt| Task {
+            method,
+            question: None,
+            attempt: Box::new(move |effort| attempt(flow, ending, effort)),
+        };
+        let tasks = vec![
+            task(Method::Laws, methods::laws::runs),
+            task(Method::StubbornSets, methods::stubborn::runs),
+            task(Method::Intervals, methods::intervals::runs),
+            task(Method::Search, methods::search::runs),
+        ];
+        self.run(tasks, 1, flow.facts().has_closure)
+    }
+
+    /// With `is_endless` there may be infinitely many states, and it stops after two rounds.
+    pub fn run(&self, mut tasks: Vec<Task>, questions: usize, is_endless: bool) -> Conclusion {
+        tasks.retain(|task| self.only.is_none_or(|only| task.method == only));
+        let mut rounds = Rounds {
+            prover: self,
+            is_open: vec![true; questions],
+            methods: Vec::new(),
+            explored: 0,
+            cleared: None,
+        };
+        let finding = rounds.run(&tasks, is_endless);
+        Conclusion {
+            finding,
+            methods: rounds.methods,
+            explored: rounds.explored,
+            cleared: rounds.cleared,
+        }
+    }
+}
+
+fn attempt(method: Method, question: &Question, effort: &mut Effort) -> Attempt {
+    match method {
+        Method::Laws => methods::laws::words(question, effort),
+        Method::Projection => methods::projection::words(question, effort, settle_part),
+        Method::Intervals => methods::intervals::words(question, effort),
+        Method::Directed => methods::directed::words(question, effort),
+        Method::StubbornSets => methods::stubborn::words(question, effort),
+        Method::Antichains => methods::antichains::words(question, effort),
+        Method::Search | Method::Matching => {
+            methods::search::words(std::slice::from_ref(question), effort)
+        }
+    }
+}
+
+/// One round, for a smaller question that a method has made.
+fn settle_part(question: &Question, effort: &mut Effort) -> Attempt {
+    let share = effort.left / 4;
+    for (method, work) in [
+        (Method::Search, GLANCE),
+        (Method::Laws, share),
+        (Method::Intervals, share),
+        (Method::Directed, share),
+    ] {
+        if let Some(found @ (Finding::Holds | Finding::Fails(_))) =
+            effort.at_most(work, |effort| attempt(method, question, effort))?
+        {
+            return Ok(found);
+        }
+    }
+    attempt(Method::Search, question, effort)
+}
+
+struct Rounds<'a> {
+    prover: &'a Prover,
+    is_open: Vec<bool>,
+    methods: Vec<Method>,
+    explored: usize,
+    cleared: Option<u64>,
+}
+
+impl Rounds<'_> {
+    fn run(&mut self, tasks: &[Task], is_endless: bool) -> Attempt {
+        let search = tasks.iter().find(|task| task.method == Method::Search);
+        if let Some(search) = search
+            && let Ok(finding) = self.attempt(search, GLANCE)
+        {
+            self.methods.push(Method::Search);
+            return Ok(finding);
+        }
+        let (mut waiting, mut work): (Vec<&Task>, _) = (tasks.iter().collect(), FIRST_ROUND);
+        let mut last_limit = Limit::Unbounded;
+        while !waiting.is_empty() {
+            let is_last = (waiting.len() == 1 && !is_endless) || work > u64::MAX / GROWTH;
+            for task in std::mem::take(&mut waiting) {
+                if task.question.is_some_and(|question| !self.is_open[question]) {
+                    continue;
+                }
+                match self.attempt(task, if is_last { u64::MAX } else { work }) {
+                    Ok(Finding::NoUse) => {}
+                    Ok(Finding::Holds) => {
+                        self.methods.extend(
+                            Some(task.method).filter(|method| !self.methods.contains(method)),
+                        );
+                        task.question
+                            .into_iter()
+                            .for_each(|question| self.is_open[question] = false);
+                        if task.question.is_none() || !self.is_open.contains(&true) {
+                            return Ok(Finding::Holds);
+                        }
+                    }
+                    Ok(found) => return Ok(self.polished(found, task, search)),
+                    Err(Limit::Unbounded) => {
+                        let has_next_round =
+                            !is_endless || (work == FIRST_ROUND && task.method == Method::Search);
+                        waiting.extend((has_next_round && !is_last).then_some(task));
+                    }
+                    Err(limit @ Limit::Time(_)) => return Err(limit),
+                    Err(limit) => last_limit = limit,
+                }
+            }
+            work = work.saturating_mul(GROWTH);
+        }
+        Err(last_limit)
+    }
+
+    fn polished(&mut self, found: Finding, finder: &Task, search: Option<&Task>) -> Finding {
+        let has_rivals = finder.question.is_some()
+            && self.is_open.iter().filter(|&&is_open| is_open).count() > 1;
+        let found = if has_rivals { found.perhaps_not_shortest() } else { found };
+        self.methods = vec![finder.method];
+        let may_be_bettered = matches!(&found, Finding::Fails(found) if !found.is_shortest)
+            && finder.method != Method::Search;
+        match search.filter(|_| may_be_bettered).map(|search| self.attempt(search, POLISH)) {
+            Some(Ok(Finding::Fails(better))) if better.is_shortest => {
+                self.methods = vec![Method::Search];
+                Finding::Fails(better)
+            }
+            _ => match found {
+                // The search may have cleared everything shorter, without reaching this one.
+                Finding::Fails(mut found) => {
+                    found.is_shortest |=
+                        self.cleared.is_some_and(|cleared| found.word.len() <= cleared + 1);
+                    Finding::Fails(found)
+                }
+                other => other,
+            },
+        }
+    }
+
+    fn attempt(&mut self, task: &Task, work: u64) -> Attempt {
+        self.prover.progress.begin(task.method.name());
+        let mut effort = Effort::new(self.prover.limits, self.prover.progress.clone(), work);
+        let finding = (task.attempt)(&mut effort);
+        self.explored += effort.explored;
+        if task.method == Method::Search {
+            self.cleared = self.cleared.max(effort.cleared);
+        }
+        finding
+    }
+}
