@@ -3,13 +3,21 @@
 //! `cargo bench` runs all groups and prints Markdown tables. `cargo bench -- NAME` runs one.
 
 mod dense_dfa;
+mod designs;
+mod inclusion;
 mod operators;
 mod process;
 mod regular;
 mod traces;
 
-const GROUPS: [(&str, fn(&std::path::Path)); 2] =
-    [("regular", regular::run), ("operators", operators::run)];
+type Group = fn(&std::path::Path);
+
+const GROUPS: [(&str, Group); 4] = [
+    ("regular", regular::run),
+    ("operators", operators::run),
+    ("designs", designs::run),
+    ("inclusion", inclusion::run),
+];
 
 fn main() {
     let arguments: Vec<String> =

@@ -4,11 +4,14 @@
 //! smaller subset fails at least as soon, so only an antichain of pairs is kept (De Wulf, Doyen,
 //! Henzinger and Raskin, CAV 2006).
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::search::Pruning;
 use super::{Automaton, Edges, Label, On, Subset, Subsets};
-use crate::base::{Budget, Limit, Map, Set};
+use crate::base::{Budget, Id, Limit, Map, Set};
 
 type Pair<State> = (State, Subset<State>);
 
@@ -55,39 +58,88 @@ impl<A: Automaton<State: Ord>> Automaton for Difference<A> {
     }
 }
 
+/// A left state's first subsets are scanned in turn. Any more are filed under their last member,
+/// since a subset can only be within one that has that member.
+const MOST_SCANNED: usize = 128;
+
 pub(crate) struct Antichain<State> {
     seen: Set<Pair<State>>,
-    /// The subsets met with each left state, filed under their last member.
-    kept: Map<(State, Option<State>), SmallVec<[Subset<State>; 4]>>,
+    first_kept: Map<State, SmallVec<[Subset<State>; 4]>>,
+    later_kept: Map<(State, Option<State>), SmallVec<[Subset<State>; 4]>>,
+    /// For each subset by number, a Bloom filter of its members, which rules out most comparisons.
+    filters: Vec<u128>,
+    /// The comparisons of large subsets, which many left states repeat.
+    compared: Map<[Subset<State>; 2], bool>,
 }
 
 impl<State> Default for Antichain<State> {
     fn default() -> Self {
-        Self { seen: Set::default(), kept: Map::default() }
+        Self {
+            seen: Set::default(),
+            first_kept: Map::default(),
+            later_kept: Map::default(),
+            filters: Vec::new(),
+            compared: Map::default(),
+        }
     }
 }
 
 impl<State> Antichain<State> {
     pub fn bytes(&self) -> usize {
+        let lists = self.first_kept.capacity() + self.later_kept.capacity();
         self.seen.capacity() * (size_of::<Pair<State>>() + 6)
-            + self.kept.capacity() * (3 * size_of::<State>() + 26)
+            + lists * (3 * size_of::<State>() + 26)
+            + 16 * (self.filters.len() + self.compared.capacity())
     }
 }
 
 impl<A: Automaton<State: Ord>> Pruning<Difference<A>> for Antichain<A::State> {
-    fn admit(&mut self, difference: &mut Difference<A>, (left, right): &Pair<A::State>) -> bool {
-        let subsets = &difference.subsets;
+    fn admit(
+        &mut self,
+        Difference { subsets }: &mut Difference<A>,
+        (left, right): &Pair<A::State>,
+    ) -> bool {
         let members = subsets.members(*right);
-        if members.binary_search(left).is_ok() || !self.seen.insert((left.clone(), *right)) {
+        if !self.seen.insert((left.clone(), *right)) || members.binary_search(left).is_ok() {
             return false;
+        }
+        for unfiltered in self.filters.len()..=right.index() {
+            let bit = |member| 1 << (FxBuildHasher.hash_one(member) % u64::from(u128::BITS));
+            self.filters.push(
+                subsets
+                    .members(Id::at(unfiltered))
+                    .iter()
+                    .fold(0, |filter, member| filter | bit(member)),
+            );
+        }
+        let absent = !self.filters[right.index()];
+        let mut covers = |&earlier: &Subset<A::State>| {
+            let compare = || is_sorted_subset(subsets.members(earlier), members);
+            self.filters[earlier.index()] & absent == 0
+                && if members.len() < 8 {
+                    compare()
+                } else {
+                    *self.compared.entry([earlier, *right]).or_insert_with(compare)
+                }
+        };
+        let first = self.first_kept.entry(left.clone()).or_default();
+        if first.iter().any(&mut covers) {
+            return false;
+        }
+        if first.len() < MOST_SCANNED {
+            first.push(*right);
+            return true;
         }
         let possible_lasts = std::iter::once(None).chain(members.iter().cloned().map(Some));
         let is_covered = possible_lasts
-            .filter_map(|last| self.kept.get(&(left.clone(), last)))
+            .filter_map(|last| self.later_kept.get(&(left.clone(), last)))
             .flatten()
-            .any(|&earlier| is_sorted_subset(subsets.members(earlier), members));
+            .any(covers);
         if !is_covered {
-            self.kept.entry((left.clone(), members.last().cloned())).or_default().push(*right);
+            self.later_kept
+                .entry((left.clone(), members.last().cloned()))
+                .or_default()
+                .push(*right);
         }
         !is_covered
     }

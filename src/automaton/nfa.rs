@@ -1,5 +1,7 @@
 //! An automaton with all its states and edges listed.
 
+use std::collections::VecDeque;
+
 use bit_set::BitSet;
 
 use super::partition::coarsest_stable;
@@ -120,7 +122,7 @@ impl<L: Copy + Ord> Nfa<L> {
 
     /// The states that lead to a final one.
     pub fn live(&self) -> BitSet {
-        self.reversed().reachable().into_iter().map(|state| state as usize).collect()
+        self.reversed().reachable().map(|state| state as usize).collect()
     }
 
     pub fn reversed(&self) -> Self {
@@ -134,26 +136,34 @@ impl<L: Copy + Ord> Nfa<L> {
         )
     }
 
-    /// The states that a start leads to, nearest first.
-    fn reachable(&self) -> Vec<State> {
-        let mut seen: BitSet = self.starts.iter().map(|&state| state as usize).collect();
-        let (mut order, mut next) = (self.starts.clone(), 0);
-        while let Some(&state) = order.get(next) {
-            order.extend(
+    /// These states and all that they lead to, nearest first.
+    pub fn reachable_from(
+        &self,
+        seeds: impl IntoIterator<Item = State>,
+    ) -> impl Iterator<Item = State> {
+        let mut seen = BitSet::new();
+        let mut pending: VecDeque<State> =
+            seeds.into_iter().filter(|&state| seen.insert(state as usize)).collect();
+        std::iter::from_fn(move || {
+            let state = pending.pop_front()?;
+            pending.extend(
                 self.edges_of(state)
                     .iter()
                     .map(|edge| edge.1)
                     .filter(|&to| seen.insert(to as usize)),
             );
-            next += 1;
-        }
-        order
+            Some(state)
+        })
+    }
+
+    fn reachable(&self) -> impl Iterator<Item = State> {
+        self.reachable_from(self.starts.iter().copied())
     }
 
     /// The same words, with only the starts and the states that lie on the way to one.
     pub fn trimmed(&self) -> Self {
         let live = self.live();
-        let kept = self.reachable().into_iter().filter(|state| {
+        let kept = self.reachable().filter(|state| {
             live.contains(*state as usize) || self.starts.binary_search(state).is_ok()
         });
         let mut numbers = vec![None; self.len()];

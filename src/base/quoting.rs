@@ -20,6 +20,16 @@ pub(crate) fn quoted_len(text: &str) -> Option<usize> {
     }
 }
 
+/// The length of a text up to and including the next copy of its first byte that no backslash
+/// escapes. This is how a regex and a DOT string end.
+pub(crate) fn delimited_len(text: &str) -> Option<usize> {
+    let (bytes, mut at) = (text.as_bytes(), 1);
+    while bytes.get(at)? != &bytes[0] {
+        at += if bytes[at] == b'\\' { 2 } else { 1 };
+    }
+    Some(at + 1)
+}
+
 /// The reverse of [`unquote`].
 pub(crate) fn quote(name: &str) -> String {
     format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::mentions::{Ownership, Resource};
-use super::network::shuffled_operands;
+use super::parts::shuffled_operands;
 use super::resources::{Action, Verb};
 use super::stepper::{NONE_RAISED, Stepper};
 use super::term::{Node, Relabeling, Term, Terms, Wiring, Wrapper};

@@ -7,6 +7,7 @@ use graphviz_rust::dot_structures::{
     Attribute, EdgeTy, Graph as Dot, GraphAttributes, Id, Stmt, Vertex,
 };
 
+use super::dot_syntax::respelt;
 use super::graph::Graph;
 use crate::automaton::State;
 use crate::base::{Diagnostic, Event, EventSet, Map, OrderedMap, descend, quoted_len, unquote};
@@ -18,7 +19,7 @@ const KERNEL_START: &str = "__init_";
 type Attributes = Map<String, String>;
 
 pub(crate) fn read_dot(text: &str) -> Result<Flow, Diagnostic> {
-    let parsed = graphviz_rust::parse(text)
+    let parsed = graphviz_rust::parse(&respelt(text)?)
         .map_err(|cause| Diagnostic::new(format!("it is not DOT that can be read:\n{cause}")))?;
     let Dot::DiGraph { stmts, .. } = parsed else {
         return Err(Diagnostic::new("an automaton must be a `digraph`"));
@@ -64,7 +65,13 @@ impl Drawing {
         index
     }
 
-    fn read(&mut self, statements: &[Stmt], mut defaults: Defaults) -> Result<(), Diagnostic> {
+    /// Returns the nodes that the statements mention.
+    fn read(
+        &mut self,
+        statements: &[Stmt],
+        mut defaults: Defaults,
+    ) -> Result<Vec<usize>, Diagnostic> {
+        let mut mentioned = Vec::new();
         for statement in statements {
             match statement {
                 Stmt::GAttribute(GraphAttributes::Node(attributes)) => {
@@ -79,11 +86,12 @@ impl Drawing {
                         .help("draw the flow with `--dfa` to read it back"));
                 }
                 Stmt::Subgraph(subgraph) => {
-                    descend(|| self.read(&subgraph.stmts, defaults.clone()))?
+                    mentioned.extend(descend(|| self.read(&subgraph.stmts, defaults.clone()))?)
                 }
                 Stmt::Node(node) => {
                     let index = self.node(&node.id.0, &defaults);
                     self.nodes[index].extend(pairs(&node.attributes));
+                    mentioned.push(index);
                 }
                 Stmt::Edge(edge) => {
                     let ends: Vec<&Vertex> = match &edge.ty {
@@ -91,20 +99,24 @@ impl Drawing {
                         EdgeTy::Chain(ends) => ends.iter().collect(),
                     };
                     let ends = ends.into_iter().map(|end| match end {
-                        Vertex::N(node) => Ok(self.node(&node.0, &defaults)),
-                        Vertex::S(_) => Err(Diagnostic::new(
-                            "an edge must join single states, and not a subgraph",
-                        )),
+                        Vertex::N(node) => Ok(vec![self.node(&node.0, &defaults)]),
+                        Vertex::S(subgraph) => {
+                            descend(|| self.read(&subgraph.stmts, defaults.clone()))
+                        }
                     });
                     let ends = ends.collect::<Result<Vec<_>, _>>()?;
                     let attributes: Attributes =
                         defaults.edge.clone().into_iter().chain(pairs(&edge.attributes)).collect();
-                    self.edges
-                        .extend(ends.windows(2).map(|pair| (pair[0], pair[1], attributes.clone())));
+                    for (&from, &to) in ends.windows(2).flat_map(|pair| {
+                        pair[0].iter().flat_map(|from| pair[1].iter().map(move |to| (from, to)))
+                    }) {
+                        self.edges.push((from, to, attributes.clone()));
+                    }
+                    mentioned.extend(ends.concat());
                 }
             }
         }
-        Ok(())
+        Ok(mentioned)
     }
 
     fn into_flow(self) -> Result<Flow, Diagnostic> {

@@ -2,6 +2,7 @@
 
 mod bits;
 mod dot;
+mod dot_syntax;
 mod graph;
 mod mata;
 mod regex;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::engine::{Engine, Position};
 use super::outcome::{Outcome, Standing};
 use super::tuning::Tuning;
-use crate::base::{Alphabet, EventSet, Letter, Limit, Limits, Word};
-use crate::flow::{Flow, alphabet_of};
+use crate::base::{Alphabet, EventSet, Letter, Limit, Limits, Progress, Word};
+use crate::flow::{Effort, Flow, alphabet_of, hides_a_sync, project};
 
 impl Flow {
     /// A matcher at the start of a trace, with the default [`Limits`].
@@ -60,6 +60,11 @@ impl Matcher {
     }
 
     pub(super) fn tuned(flow: &Flow, limits: Limits, tuning: Tuning) -> Self {
+        // Each hidden step of a `sync` doubles what the trace could have led to, unless it is erased.
+        let mut effort = Effort::new(limits, Progress::default(), 100 * tuning.eagerness);
+        let compacted =
+            hides_a_sync(flow).then(|| project(flow, &EventSet::all(), &mut effort).ok()).flatten();
+        let flow = compacted.as_ref().unwrap_or(flow);
         let alphabet = alphabet_of(&[flow], &[]);
         let engine = Engine::new(flow, alphabet.clone(), limits, tuning).map(Box::new);
         let mut matcher =

@@ -1,7 +1,7 @@
 //! `<=`, `==` and `refines`.
 
 use super::decision::{Decision, Fault};
-use super::effort::Finding;
+use super::finding::Finding;
 use super::methods;
 use super::portfolio::Prover;
 use super::question::{Ending, Question, Relation};
@@ -61,9 +61,14 @@ impl Prover {
         const EVENTLESS: &str = "has no word with an event in it";
         const STUCK: &str = "can get stuck";
         if let Kind::Automaton(listed) = flow.unnamed().kind() {
-            let trimmed = listed.nfa.live();
-            let mut firsts = listed.nfa.starts.iter().flat_map(|&start| listed.nfa.edges_of(start));
-            return (!firsts.any(|&(_, to)| trimmed.contains(to as usize))).then_some(EVENTLESS);
+            let seconds = listed
+                .nfa
+                .starts
+                .iter()
+                .flat_map(|&start| listed.nfa.edges_of(start))
+                .map(|edge| edge.1);
+            return (!listed.nfa.reachable_from(seconds).any(|state| listed.nfa.is_final(state)))
+                .then_some(EVENTLESS);
         }
         let only_empty =
             Question { left: flow.clone(), right: Flow::empty(), relation: Relation::Within };

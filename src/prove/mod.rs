@@ -5,11 +5,10 @@
 //! witness.
 
 mod decision;
-mod effort;
+mod finding;
 mod inclusion;
 mod membership;
 mod methods;
-mod network;
 mod portfolio;
 mod question;
 mod replay;

@@ -5,11 +5,11 @@
 //! Work is counted, not timed, so a claim gets the same answer and witness on every run.
 
 use super::decision::Method;
-use super::effort::{Attempt, Effort, Finding};
+use super::finding::{Attempt, Finding};
 use super::methods;
 use super::question::{Ending, Question};
 use crate::base::{Limit, Limits, Progress};
-use crate::flow::{Flow, Kind};
+use crate::flow::{Effort, Flow, Kind};
 
 /// Enough for the plain search to settle most claims that people write, in a few milliseconds.
 const GLANCE: u64 = 40_000;
@@ -99,6 +99,7 @@ impl Prover {
         };
         let tasks = vec![
             task(Method::Laws, methods::laws::runs),
+            task(Method::Projection, methods::projection::runs),
             task(Method::StubbornSets, methods::stubborn::runs),
             task(Method::Intervals, methods::intervals::runs),
             task(Method::Search, methods::search::runs),

@@ -1,11 +1,12 @@
 //! From what a method found to a decision. No witness gets past here until the matcher agrees.
 
 use super::decision::{Decision, Fault, Verdict, Witness};
-use super::effort::{Counterexample, Finding};
+use super::finding::{Counterexample, Finding};
 use super::portfolio::Conclusion;
 use super::timeline::Timeline;
-use crate::base::{Limit, Limits, Word, counted};
-use crate::flow::Flow;
+use crate::automaton::State;
+use crate::base::{Limit, Limits, Map, Word, counted};
+use crate::flow::{Flow, Kind, Listed};
 use crate::matching::{Matcher, Standing};
 
 impl Conclusion {
@@ -47,6 +48,9 @@ pub(super) struct Replay(Standing);
 
 impl Replay {
     pub fn new(flow: &Flow, word: &Word, limits: Limits) -> Self {
+        if let Kind::Automaton(listed) = flow.unnamed().kind() {
+            return Self(walk(listed, word));
+        }
         let mut matcher = Matcher::new(flow, limits);
         matcher.feed_word(word);
         Self(matcher.standing())
@@ -62,5 +66,30 @@ impl Replay {
             Standing::Unknown(_) | Standing::Incomplete { is_exact: false } => None,
             standing => Some(standing != Standing::Rejected),
         }
+    }
+}
+
+/// For one word on a listed automaton, building a matcher would cost more than the search did.
+fn walk(Listed { nfa, symbols }: &Listed, word: &Word) -> Standing {
+    let mut states: Vec<State> = nfa.starts.clone();
+    let mut readings = Map::default();
+    for event in word.events() {
+        let reads: &Vec<bool> = readings.entry(event).or_insert_with(|| {
+            symbols.iter().map(|events| events.contains(event.as_str())).collect()
+        });
+        let mut seen = bit_set::BitSet::new();
+        let edges = states.iter().flat_map(|&state| nfa.edges_of(state));
+        states = edges
+            .filter(|&&(symbol, to)| reads[symbol as usize] && seen.insert(to as usize))
+            .map(|edge| edge.1)
+            .collect();
+        if states.is_empty() {
+            return Standing::Rejected;
+        }
+    }
+    if states.iter().any(|&state| nfa.is_final(state)) {
+        Standing::Accepted
+    } else {
+        Standing::Incomplete { is_exact: true }
     }
 }

@@ -1,7 +1,7 @@
 //! `never`, `satisfies always`, `deadlock-free` and `can-finish`: the claims about every run.
 
 use super::decision::{Decision, Fault, Method};
-use super::effort::Counterexample;
+use super::finding::Counterexample;
 use super::methods;
 use super::portfolio::{Conclusion, Prover, Task};
 use super::question::{Ending, Question, Relation};

@@ -1,7 +1,7 @@
 //! A run as a table: each step, with the fluents and counts after it.
 
-use crate::base::{Event, Word};
-use crate::flow::alphabet_of;
+use crate::base::Word;
+use crate::flow::{Step, alphabet_of};
 use crate::logic::{Invariant, Observer};
 
 /// A longer run keeps this many of its first steps, and as many of its last.
@@ -28,12 +28,6 @@ pub struct Moment {
     pub step: String,
     /// One for each column.
     pub values: Vec<String>,
-}
-
-#[derive(Clone)]
-pub(super) enum Step {
-    Event(Event),
-    Silent(String),
 }
 
 pub(super) fn word_of(steps: &[Step]) -> Word {

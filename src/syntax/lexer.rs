@@ -4,7 +4,7 @@
 //! since `n-1` is one name in a flow and a subtraction in a count.
 
 use super::Parsed;
-use crate::base::{Diagnostic, Span, is_word_character, quoted_len};
+use crate::base::{Diagnostic, Span, delimited_len, is_word_character, quoted_len};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -94,7 +94,8 @@ pub(super) fn tokenize(text: &str) -> Parsed<Vec<Token>> {
             let span = |len| Span { start, end: start + len };
             let follows_import =
                 tokens.last().is_some_and(|last: &Token| &text[last.span.range()] == "import");
-            let regex = regex_len(rest).filter(|_| follows_import).map(|len| (Kind::Regex, len));
+            let regex =
+                follows_import.then(|| regex_len(rest)).flatten().map(|len| (Kind::Regex, len));
             let (kind, len) = regex
                 .or_else(|| token_at(rest, first))
                 .ok_or_else(|| stray(first, span(first.len_utf8())))?;
@@ -109,14 +110,7 @@ pub(super) fn tokenize(text: &str) -> Parsed<Vec<Token>> {
 }
 
 fn regex_len(rest: &str) -> Option<usize> {
-    let mut is_escaped = false;
-    let is_end = |c: char| {
-        !std::mem::replace(&mut is_escaped, false) && {
-            is_escaped = c == '\\';
-            c == '/'
-        }
-    };
-    Some(rest.strip_prefix('/')?.lines().next()?.find(is_end)? + 2)
+    delimited_len(rest.lines().next().filter(|line| line.starts_with('/'))?)
 }
 
 fn token_at(rest: &str, first: char) -> Option<(Kind, usize)> {

@@ -8,11 +8,10 @@ use crate::automaton::{
     Antichain, Automaton, Difference, Label, Nfa, Outcome, Search, State, Subsets, Walker,
     Watching, coarsest_stable,
 };
-use crate::base::{Alphabet, Limit};
-use crate::flow::{Flow, Kind, Stepper, View};
-use crate::prove::effort::{Attempt, Effort, Finding, Path, finding};
+use crate::base::{Alphabet, Budget, Limit};
+use crate::flow::{Effort, Flow, Kind, Step, Stepper, View};
+use crate::prove::finding::{Attempt, Finding, Path, finding};
 use crate::prove::question::{Question, Relation};
-use crate::prove::timeline::Step;
 
 /// The work of one turn.
 const TURN: u64 = 5000;
@@ -28,13 +27,19 @@ pub(in crate::prove) fn words(question: &Question, effort: &mut Effort) -> Attem
     let (alphabet, left, right) = effort.with_stepper(&sides, &[], |_, stepper| {
         Ok((stepper.alphabet.clone(), listed(sides[0], stepper)?, listed(sides[1], stepper)?))
     })?;
-    let left_size = left.len() as State;
-    let both = Both::new(left.beside(&right), |state| state < left_size);
-    let patience = BISIMULATION_COST * both.nfa.edge_count() as u64;
-    let path = match effort.at_most(patience, |effort| both.race(effort))? {
-        Some(path) => path,
-        None => both.merged().race(effort)?,
-    };
+    let mut forwards = Problem::new(left, &right);
+    let edges = forwards.nfa.edge_count() as u64;
+    let mut path = effort.at_most(REVERSAL_COST * edges + TURN, |effort| forwards.alone(effort))?;
+    if path.is_none() {
+        let mut backwards = forwards.reversed();
+        path = effort
+            .at_most(BISIMULATION_COST * edges, |effort| race([&forwards, &backwards], effort))?;
+        if path.is_none() {
+            (forwards, backwards) = (forwards.merged(), backwards.merged());
+            path = Some(race([&forwards, &backwards], effort)?);
+        }
+    }
+    let path = path.flatten();
     Ok(finding(path, |label| step(label, &alphabet)))
 }
 
@@ -52,26 +57,31 @@ fn listed(flow: &Flow, stepper: &mut Stepper) -> Result<Nfa, Limit> {
     Nfa::explore(stepper, start, usize::MAX)?.ok_or(Limit::Unbounded)
 }
 
-/// Two automata that share their states and edges, and differ in where they start and end.
-struct Both {
+/// Two automata as one, and the starts of each.
+struct Problem {
     nfa: Nfa,
     starts: [Vec<State>; 2],
-    finals: [Vec<State>; 2],
+    /// The states below this are the left automaton's, until states are joined.
+    left_size: State,
 }
 
-impl Both {
-    fn new(nfa: Nfa, is_left: impl Fn(State) -> bool) -> Self {
-        let starts = nfa.starts.iter().partition(|&&state| is_left(state));
-        let finals =
-            nfa.finals.iter().map(|state| state as State).partition(|&state| is_left(state));
-        Self {
-            nfa,
-            starts: <(Vec<_>, Vec<_>)>::into(starts),
-            finals: <(Vec<_>, Vec<_>)>::into(finals),
-        }
+impl Problem {
+    fn new(left: Nfa, right: &Nfa) -> Self {
+        let left_size = left.len() as State;
+        Self::split(left.beside(right), left_size)
     }
 
-    /// A final state that the other side reaches is final for it as well, as they are bisimilar.
+    fn split(nfa: Nfa, left_size: State) -> Self {
+        let starts: (Vec<State>, Vec<State>) =
+            nfa.starts.iter().partition(|&&state| state < left_size);
+        Self { nfa, starts: starts.into(), left_size }
+    }
+
+    /// Only before states are joined: after that, one side could walk back to the other's start.
+    fn reversed(&self) -> Self {
+        Self::split(self.nfa.reversed(), self.left_size)
+    }
+
     fn merged(&self) -> Self {
         let blocks = coarsest_stable(&self.nfa, |state| self.nfa.is_final(state));
         let joined =
@@ -79,51 +89,49 @@ impl Both {
         Self {
             nfa: self.nfa.quotient(&blocks),
             starts: self.starts.each_ref().map(joined),
-            finals: self.finals.each_ref().map(joined),
+            left_size: 0,
         }
     }
 
-    fn race(&self, effort: &mut Effort) -> Result<Option<Path>, Limit> {
-        let mut forwards = start_search(&self.nfa, &self.starts, effort)?;
-        if let Some(outcome) = forwards.advance(TURN + REVERSAL_COST * self.nfa.edge_count() as u64)
-        {
-            effort.settle(forwards.automaton.budget());
-            return effort.path_of(outcome, forwards.visited());
-        }
-        let reversed = self.nfa.reversed();
-        let mut backwards = start_search(&reversed, &self.finals, effort)?;
-        let outcome = loop {
-            match backwards.advance(TURN) {
-                Some(Outcome::Found { path, is_shortest }) => {
-                    break Outcome::Found { path: path.into_iter().rev().collect(), is_shortest };
-                }
-                Some(outcome) => break outcome,
-                None if backwards.automaton.budget().work()
-                    < forwards.automaton.budget().work() => {}
-                None => match forwards.advance(TURN) {
-                    Some(outcome) => break outcome,
-                    None => continue,
-                },
-            }
-        };
-        effort.settle(forwards.automaton.budget());
-        effort.settle(backwards.automaton.budget());
-        effort.path_of(outcome, forwards.visited() + backwards.visited())
+    fn search(
+        &self,
+        budget: Budget,
+    ) -> Result<Search<Difference<Walker<'_>>, Antichain<State>>, Limit> {
+        let mut subsets = Subsets::new(Walker::new(&self.nfa, budget), Watching::Events);
+        let right = subsets.subset(self.starts[1].iter().copied())?;
+        Ok(Search::new(
+            Difference { subsets },
+            Antichain::default(),
+            self.starts[0].iter().map(|&state| (state, right)).collect(),
+        ))
+    }
+
+    fn alone(&self, effort: &mut Effort) -> Result<Option<Path>, Limit> {
+        let mut search = self.search(effort.budget())?;
+        let outcome = search.run();
+        effort.settle(search.automaton.budget());
+        effort.path_of(outcome, search.visited())
     }
 }
 
-type Inclusion<'a> = Search<Difference<Walker<'a>>, Antichain<State>>;
-
-fn start_search<'a>(
-    nfa: &'a Nfa,
-    [left, right]: &[Vec<State>; 2],
-    effort: &Effort,
-) -> Result<Inclusion<'a>, Limit> {
-    let mut subsets = Subsets::new(Walker::new(nfa, effort.budget().halved()), Watching::Events);
-    let right = subsets.subset(right.iter().copied())?;
-    Ok(Search::new(
-        Difference { subsets },
-        Antichain::default(),
-        left.iter().map(|&state| (state, right)).collect(),
-    ))
+/// The second problem is the first reversed. The one that has done less work goes next.
+fn race(problems: [&Problem; 2], effort: &mut Effort) -> Result<Option<Path>, Limit> {
+    let mut searches = [
+        problems[0].search(effort.budget().halved())?,
+        problems[1].search(effort.budget().halved())?,
+    ];
+    let outcome = loop {
+        let [forward_work, backward_work] =
+            searches.each_mut().map(|search| search.automaton.budget().work());
+        let is_backwards = backward_work <= forward_work;
+        match searches[usize::from(is_backwards)].advance(TURN) {
+            Some(Outcome::Found { path, is_shortest }) if is_backwards => {
+                break Outcome::Found { path: path.into_iter().rev().collect(), is_shortest };
+            }
+            Some(outcome) => break outcome,
+            None => {}
+        }
+    };
+    searches.iter_mut().for_each(|search| effort.settle(search.automaton.budget()));
+    effort.path_of(outcome, searches.iter().map(Search::visited).sum())
 }

@@ -9,8 +9,8 @@ use crate::automaton::{
     Watching, inherit_resources,
 };
 use crate::base::Limit;
-use crate::flow::{Flow, Stepper, Term, View};
-use crate::prove::effort::{Attempt, Effort, Finding, finding, step_in};
+use crate::flow::{Effort, Flow, Stepper, Term, View};
+use crate::prove::finding::{Attempt, Finding, finding, step_in};
 use crate::prove::question::Question;
 
 #[derive(Clone, Copy)]

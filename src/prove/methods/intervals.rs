@@ -11,8 +11,8 @@ use std::collections::VecDeque;
 use crate::automaton::{Label, On};
 use crate::base::{Limit, Map, Word};
 use crate::counter::{Count, Edge, Guard, Test, Update, Zone};
-use crate::flow::{Flow, Opening, Stepper, Term, View};
-use crate::prove::effort::{Attempt, Effort, Finding};
+use crate::flow::{Effort, Flow, Opening, Stepper, Term, View};
+use crate::prove::finding::{Attempt, Finding};
 use crate::prove::question::{Ending, Question};
 
 /// More counters than this mean an ambiguous count, which zones do not suit.

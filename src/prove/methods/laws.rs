@@ -6,8 +6,8 @@
 
 use super::search;
 use crate::base::{Limit, Map, Set, descend};
-use crate::flow::{Bounds, Flow, Kind, Ownership, parts_of, shuffled_operands};
-use crate::prove::effort::{Attempt, Effort, Finding};
+use crate::flow::{Bounds, Effort, Flow, Kind, Ownership, parts_of, shuffled_operands};
+use crate::prove::finding::{Attempt, Finding};
 use crate::prove::question::{Ending, Question, Relation};
 
 /// A search for one pair of operands gets at most this share of the effort that is left.

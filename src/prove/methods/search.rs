@@ -6,9 +6,9 @@ use crate::automaton::{
     inherit_resources,
 };
 use crate::base::{Id, Interner, Letter, Limit, Map};
-use crate::flow::{Flow, Stepper, Term, View};
+use crate::flow::{Effort, Flow, Stepper, Term, View};
 use crate::logic::{Invariant, Observer, Valuation};
-use crate::prove::effort::{Attempt, Effort, finding, step_in};
+use crate::prove::finding::{Attempt, finding, step_in};
 use crate::prove::question::{Ending, Question};
 
 /// One search serves all the questions, so that its witness is the shortest against any of them.

@@ -8,11 +8,9 @@
 use super::watches::{Watch, watches};
 use crate::automaton::{Automaton, Edges, Label, Nfa, On, State, Unseen, Walker};
 use crate::base::{Budget, Id, Interner, Letter, Limit, descend};
-use crate::flow::{Flow, Kind, Ownership};
-use crate::prove::effort::{Attempt, Effort, Finding, Path, finding};
-use crate::prove::network::{Network, Purpose};
+use crate::flow::{Effort, Flow, Kind, Network, Ownership, Purpose, Step};
+use crate::prove::finding::{Attempt, Finding, Path, finding};
 use crate::prove::question::{Ending, Question, Relation};
-use crate::prove::timeline::Step;
 
 pub(in crate::prove) fn runs(flow: &Flow, ending: Ending, effort: &mut Effort) -> Attempt {
     let Some(mut network) =

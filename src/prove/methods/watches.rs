@@ -5,8 +5,7 @@
 
 use crate::automaton::{Label, Nfa, Watching};
 use crate::base::{Event, EventSet, Letter, LetterSet, Limit, Set};
-use crate::flow::{Flow, Kind, Ownership, View, parts_of};
-use crate::prove::effort::Effort;
+use crate::flow::{Effort, Flow, Kind, Ownership, View, parts_of};
 use crate::prove::question::{Question, Relation};
 
 const MOST_STATES: usize = 20_000;

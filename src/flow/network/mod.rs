@@ -5,10 +5,17 @@
 mod build;
 mod minimise;
 
-use super::timeline::Step;
 use crate::automaton::{Nfa, State};
+use crate::base::Event;
 
-pub(super) struct Network {
+/// A step as a person would see it.
+#[derive(Clone)]
+pub(crate) enum Step {
+    Event(Event),
+    Silent(String),
+}
+
+pub(crate) struct Network {
     /// Each is a DFA whose labels are indices into `actions`.
     pub parts: Vec<Nfa<u32>>,
     pub actions: Vec<Action>,
@@ -18,14 +25,14 @@ pub(super) struct Network {
 }
 
 /// It can be taken when all its parts offer it, and moves them all.
-pub(super) struct Action {
+pub(crate) struct Action {
     pub step: Step,
     pub parts: Vec<u32>,
 }
 
 /// What a network must keep of its flow.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
+pub(crate) enum Purpose {
     Steps,
     /// The words and runs, as events.
     Words,

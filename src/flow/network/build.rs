@@ -3,12 +3,10 @@
 //! `sync`, shuffle, `hide` and `rename` at the top become the wiring. Whatever is below them is one
 //! part, and each lock or semaphore is a part with two states.
 
-use super::{Action, Network, Purpose};
+use super::{Action, Network, Purpose, Step};
 use crate::automaton::{Label, Nfa, Watching};
 use crate::base::{Event, Limit, Map, OrderedMap, OrderedSet, Set, descend};
-use crate::flow::{Flow, Kind, Ownership, Resource, Verb, View, shuffled_operands, walk};
-use crate::prove::effort::Effort;
-use crate::prove::timeline::Step;
+use crate::flow::{Effort, Flow, Kind, Ownership, Resource, Verb, View, shuffled_operands, walk};
 
 /// A part's state must fit in 16 bits, with one to spare.
 const MOST_PART_STATES: usize = u16::MAX as usize - 1;
@@ -36,11 +34,7 @@ impl From<Limit> for Halt {
 
 impl Network {
     /// `None` if the flow has a wildcard, or a part with too many states.
-    pub(in crate::prove) fn new(
-        flow: &Flow,
-        purpose: Purpose,
-        effort: &mut Effort,
-    ) -> Result<Option<Self>, Limit> {
+    pub fn new(flow: &Flow, purpose: Purpose, effort: &mut Effort) -> Result<Option<Self>, Limit> {
         if flow.facts().has_wildcard || flow.facts().has_closure {
             return Ok(None);
         }

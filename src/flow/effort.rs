@@ -1,0 +1,85 @@
+//! An allowance of work that several stores and searches draw on in turn.
+
+use super::lower::View;
+use super::mentions::alphabet_of;
+use super::stepper::Stepper;
+use super::term::Term;
+use super::tree::Flow;
+use crate::base::{Budget, EventSet, Limit, Limits, Progress};
+
+pub(crate) struct Effort {
+    limits: Limits,
+    progress: Progress,
+    /// The work that is left, in the units of [`Budget::spend`].
+    pub left: u64,
+    pub explored: usize,
+    /// No counterexample has this many events or fewer, by the last search that stopped short.
+    pub cleared: Option<u64>,
+}
+
+impl Effort {
+    pub fn new(limits: Limits, progress: Progress, work: u64) -> Self {
+        Self { limits, progress, left: work, explored: 0, cleared: None }
+    }
+
+    /// A budget for all the work that is left. Hand it back to [`Self::settle`].
+    pub fn budget(&self) -> Budget {
+        let mut budget = Budget::new(self.limits);
+        budget.set_horizon(Some(self.left));
+        budget.progress = Some(self.progress.clone());
+        budget
+    }
+
+    pub fn settle(&mut self, budget: &Budget) {
+        self.left = self.left.saturating_sub(budget.work());
+    }
+
+    pub fn spend(&mut self, work: usize) -> Result<(), Limit> {
+        self.left = self.left.checked_sub(work as u64).ok_or(Limit::Unbounded)?;
+        Ok(())
+    }
+
+    /// Runs `attempt` on at most `work`. Running out of that is `None`.
+    pub fn at_most<T>(
+        &mut self,
+        work: u64,
+        attempt: impl FnOnce(&mut Self) -> Result<T, Limit>,
+    ) -> Result<Option<T>, Limit> {
+        let reserve = self.left.saturating_sub(work);
+        self.left -= reserve;
+        let result = attempt(self);
+        self.left += reserve;
+        match result {
+            Err(Limit::Unbounded) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// Runs `body` on a store whose letters serve `flows` and the sets in `also`.
+    pub fn with_stepper<T>(
+        &mut self,
+        flows: &[&Flow],
+        also: &[EventSet],
+        body: impl FnOnce(&mut Self, &mut Stepper) -> Result<T, Limit>,
+    ) -> Result<T, Limit> {
+        let mut stepper = Stepper::new(alphabet_of(flows, also), self.limits);
+        self.spend(20 + stepper.alphabet.len())?;
+        stepper.budget = self.budget();
+        let result = stepper.budget.look_at_clock().and_then(|()| body(self, &mut stepper));
+        self.settle(&stepper.budget);
+        result
+    }
+
+    /// The same, with each flow lowered.
+    pub fn with_terms<T>(
+        &mut self,
+        flows: &[&Flow],
+        view: View,
+        body: impl FnOnce(&mut Self, &mut Stepper, Vec<Term>) -> Result<T, Limit>,
+    ) -> Result<T, Limit> {
+        self.with_stepper(flows, &[], |effort, stepper| {
+            let terms = stepper.lower(flows, view)?;
+            body(effort, stepper, terms)
+        })
+    }
+}
