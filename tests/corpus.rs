@@ -5,7 +5,7 @@ mod support;
 
 use std::process::Command;
 
-use support::{flowexpr, shared};
+use support::{command, finish, flowexpr, shared};
 
 fn unzipped(path: &str) -> String {
     String::from_utf8(Command::new("gzip").arg("-dc").arg(shared(path)).output().unwrap().stdout)
@@ -55,5 +55,60 @@ fn every_hdfs_trace_has_its_expected_verdicts() {
                 rows[0][0]
             );
         }
+    }
+}
+
+#[test]
+#[ignore = "needs the shared data"]
+fn every_inclusion_has_its_expected_verdict() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(
+        Command::new("tar")
+            .arg("xf")
+            .arg(shared("corpus/inclusion/automata.tar.xz"))
+            .current_dir(&folder)
+            .status()
+            .unwrap()
+            .success()
+    );
+    let table = std::fs::read_to_string(shared("corpus/inclusion/expected.tsv")).unwrap();
+    let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|row| row.split('\t').collect()).collect();
+    assert_eq!(rows.len(), 86);
+    for row in rows {
+        let run = finish(&mut command(&folder, &["subset", row[0], row[1]]), b"");
+        assert_eq!(run.status, i32::from(row[2] == "no"), "{}: {}{}", row[0], run.out, run.err);
+    }
+}
+
+#[test]
+#[ignore = "needs the shared data"]
+fn the_kernels_models_are_read_or_refused_by_name() {
+    let model = |name: &str| shared(&format!("corpus/kernel/{name}.dot"));
+    for name in [
+        "wip",
+        "wwnr",
+        "sched/sco",
+        "sched/scpd",
+        "sched/sncid",
+        "sched/snroc",
+        "sched/sssw",
+        "sched/sts",
+        "sched/tss",
+    ] {
+        let expression = flowexpr(&["export", &model(name), "--to", "expr"], "").out;
+        assert_eq!(flowexpr(&["equal", &model(name), &expression], "").status, 0, "{name}");
+    }
+    assert_eq!(
+        flowexpr(&["equal", &model("wip"), "(preempt_disable sched_waking* preempt_enable)*"], "")
+            .status,
+        0
+    );
+    for (name, guard) in [
+        ("stall", "clk < threshold_jiffies"),
+        ("sched/opid", "irq_off == 1"),
+        ("deadline/nomiss", "clk < DEADLINE_NS()"),
+    ] {
+        let run = flowexpr(&["draw", &model(name)], "");
+        assert!(run.status == 2 && run.err.contains(guard), "{}", run.err);
     }
 }

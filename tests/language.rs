@@ -189,3 +189,22 @@ fn characters_are_events_on_request() {
         flow.equals(&Flow::parse("a b* [c d e]+ _ \" \" ~x").unwrap(), Limits::default()).holds()
     );
 }
+
+#[test]
+fn large_designs_are_decided_from_their_structure() {
+    let sizes = [
+        ("lights", 100),
+        ("workers", 1000),
+        ("ticks", 1_000_000_000_000),
+        ("philosophers", 40),
+        ("pipeline", 40),
+        ("arbiter", 25),
+        ("watchdog", 100_000_000),
+        ("locks", 25),
+    ];
+    for (design, n) in sizes {
+        assert_all_hold(
+            &Loader::new().define("n", n).load(format!("benches/designs/{design}.flow")).unwrap(),
+        );
+    }
+}

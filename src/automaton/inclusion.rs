@@ -18,6 +18,13 @@ type Pair<State> = (State, Subset<State>);
 /// Both sides are states of one automaton, so that a state they share is seen to be the same.
 pub(crate) struct Difference<A: Automaton> {
     pub subsets: Subsets<A>,
+    left_edges: Edges<A::State>,
+}
+
+impl<A: Automaton> Difference<A> {
+    pub fn new(subsets: Subsets<A>) -> Self {
+        Self { subsets, left_edges: Vec::new() }
+    }
 }
 
 impl<A: Automaton<State: Ord>> Automaton for Difference<A> {
@@ -29,14 +36,14 @@ impl<A: Automaton<State: Ord>> Automaton for Difference<A> {
         on: On,
         out: &mut Edges<Self::State>,
     ) -> Result<(), Limit> {
-        let mut edges = Vec::new();
-        self.subsets.inner.edges(left, on, &mut edges)?;
-        for (label, left) in edges {
-            let right = match label {
+        self.left_edges.clear();
+        self.subsets.inner.edges(left, on, &mut self.left_edges)?;
+        for same in self.left_edges.chunk_by(|a, b| a.0 == b.0) {
+            let right = match same[0].0 {
                 Label::Event(letter) => self.subsets.after(*right, letter)?,
                 Label::Silent(_) => *right,
             };
-            out.push((label, (left, right)));
+            out.extend(same.iter().map(|(label, left)| (*label, (left.clone(), right))));
         }
         Ok(())
     }
@@ -96,7 +103,7 @@ impl<State> Antichain<State> {
 impl<A: Automaton<State: Ord>> Pruning<Difference<A>> for Antichain<A::State> {
     fn admit(
         &mut self,
-        Difference { subsets }: &mut Difference<A>,
+        Difference { subsets, .. }: &mut Difference<A>,
         (left, right): &Pair<A::State>,
     ) -> bool {
         let members = subsets.members(*right);

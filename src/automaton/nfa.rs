@@ -126,7 +126,8 @@ impl<L: Copy + Ord> Nfa<L> {
     }
 
     pub fn reversed(&self) -> Self {
-        let edges: Vec<_> = self.all_edges().map(|(from, label, to)| (to, label, from)).collect();
+        let mut edges = Vec::with_capacity(self.edges.len());
+        self.all_edges().for_each(|(from, label, to)| edges.push((to, label, from)));
         let starts = self.finals.iter().map(|state| state as State).collect();
         Self::new(
             self.len(),

@@ -25,6 +25,8 @@ pub(crate) struct Subsets<A: Automaton> {
     subsets: Interner<Members<A::State>>,
     successors: Successors<A::State>,
     member_count: usize,
+    /// Empty, and kept for its room.
+    spare_edges: Edges<A::State>,
 }
 
 impl<A: Automaton<State: Ord>> Subsets<A> {
@@ -35,6 +37,7 @@ impl<A: Automaton<State: Ord>> Subsets<A> {
             subsets: Interner::default(),
             successors: Map::default(),
             member_count: 0,
+            spare_edges: Vec::new(),
         }
     }
 
@@ -68,14 +71,15 @@ impl<A: Automaton<State: Ord>> Subsets<A> {
         if let Some(&known) = self.successors.get(&(from, letter)) {
             return Ok(known);
         }
-        let edges = self.member_edges(from, On::Event(letter))?;
-        let to = self.subset(edges.into_iter().map(|(_, state)| state))?;
+        let mut edges = self.member_edges(from, On::Event(letter))?;
+        let to = self.subset(edges.drain(..).map(|(_, state)| state))?;
+        self.spare_edges = edges;
         self.successors.insert((from, letter), to);
         Ok(to)
     }
 
     fn member_edges(&mut self, from: Subset<A::State>, on: On) -> Result<Edges<A::State>, Limit> {
-        let mut edges = Vec::new();
+        let mut edges = std::mem::take(&mut self.spare_edges);
         for member in &self.subsets[from] {
             self.inner.edges(member, on, &mut edges)?;
         }

@@ -1,7 +1,7 @@
 //! Events and sets of events, by name.
 
 use std::borrow::Borrow;
-use std::fmt::{self, Write};
+use std::fmt;
 use std::sync::Arc;
 
 use super::{OrderedSet, Set, joined};
@@ -16,6 +16,18 @@ impl Event {
     /// The name, with no quotes.
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    pub(crate) fn quoted(&self) -> String {
+        let escaped = self.0.chars().map(|c| match c {
+            '"' | '\\' => format!("\\{c}"),
+            // A name from a log must not reach the terminal as an escape sequence.
+            _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => {
+                c.escape_unicode().to_string()
+            }
+            _ => c.to_string(),
+        });
+        format!("\"{}\"", escaped.collect::<String>())
     }
 
     fn needs_quotes(&self) -> bool {
@@ -63,21 +75,7 @@ impl fmt::Debug for Event {
 
 impl fmt::Display for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.needs_quotes() {
-            return f.write_str(&self.0);
-        }
-        f.write_char('"')?;
-        for c in self.0.chars() {
-            match c {
-                '"' | '\\' => write!(f, "\\{c}")?,
-                // A name from a log must not reach the terminal as an escape sequence.
-                _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => {
-                    write!(f, "{}", c.escape_default())?
-                }
-                _ => f.write_char(c)?,
-            }
-        }
-        f.write_char('"')
+        if self.needs_quotes() { f.write_str(&self.quoted()) } else { f.write_str(&self.0) }
     }
 }
 

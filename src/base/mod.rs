@@ -20,7 +20,7 @@ pub use event::{Event, EventSet};
 pub(crate) use interner::{Id, Interner};
 pub(crate) use letters::{Letter, LetterSet};
 pub use progress::Progress;
-pub(crate) use quoting::{delimited_len, quote, quoted_len, unquote};
+pub(crate) use quoting::{delimited_len, quoted_len, unquote};
 pub(crate) use source::{Source, Span, decode};
 pub use word::Word;
 

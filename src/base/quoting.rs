@@ -1,6 +1,6 @@
 //! Names in double quotes, as both specs and traces write them.
 //!
-//! `\"` is a quote and `\\` is a backslash. Any other backslash stands for itself, so that a
+//! `\"` is a quote, `\\` a backslash, and `\u{9}` a character by number. Any other backslash stands for itself, so that a
 //! Windows path needs no care.
 
 use std::borrow::Cow;
@@ -30,18 +30,23 @@ pub(crate) fn delimited_len(text: &str) -> Option<usize> {
     Some(at + 1)
 }
 
-/// The reverse of [`unquote`].
-pub(crate) fn quote(name: &str) -> String {
-    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
-}
-
 /// The name within a text that [`quoted_len`] measured.
 pub(crate) fn unquote(quoted: &str) -> Cow<'_, str> {
     let inner = &quoted[1..quoted.len() - 1];
     if !inner.contains('\\') {
         return inner.into();
     }
-    let pieces: Vec<String> =
-        inner.split("\\\\").map(|piece| piece.replace("\\\"", "\"")).collect();
-    pieces.join("\\").into()
+    let (mut name, mut rest) = (String::new(), inner);
+    while let Some((plain, escape)) = rest.split_once('\\') {
+        let numbered = || {
+            let (digits, after) = escape.strip_prefix("u{")?.split_once('}')?;
+            Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, after))
+        };
+        let literal =
+            ['"', '\\'].into_iter().find_map(|own| Some((own, escape.strip_prefix(own)?)));
+        let character;
+        (character, rest) = literal.or_else(numbered).unwrap_or(('\\', escape));
+        name.extend(plain.chars().chain([character]));
+    }
+    (name + rest).into()
 }

@@ -22,7 +22,15 @@ impl Word {
     pub fn push(&mut self, events: &[Event], times: u64) {
         match self.blocks.last_mut() {
             _ if events.is_empty() || times == 0 => {}
+            Some((last, own @ 2..)) if last == events && own.checked_add(times).is_some() => {
+                *own += times
+            }
             Some((last, 1)) if times == 1 => last.extend_from_slice(events),
+            Some((last, 1)) if last.ends_with(events) && times < u64::MAX => {
+                last.truncate(last.len() - events.len());
+                self.blocks.pop_if(|(last, _)| last.is_empty());
+                self.push(events, times + 1);
+            }
             _ => self.blocks.push((events.to_vec(), times)),
         }
     }

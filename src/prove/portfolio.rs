@@ -48,7 +48,7 @@ pub(super) struct Conclusion {
 pub(super) struct Prover {
     pub limits: Limits,
     progress: Progress,
-    /// Tests use one method alone, to check it against the others.
+    /// Tests use one method alone, for a bounded time, to check it against the others.
     pub only: Option<Method>,
 }
 
@@ -117,7 +117,7 @@ impl Prover {
             explored: 0,
             cleared: None,
         };
-        let finding = rounds.run(&tasks, is_endless);
+        let finding = rounds.run(&tasks, is_endless || self.only.is_some());
         Conclusion {
             finding,
             methods: rounds.methods,

@@ -1,5 +1,7 @@
 //! From what a method found to a decision. No witness gets past here until the matcher agrees.
 
+use std::time::Duration;
+
 use super::decision::{Decision, Fault, Verdict, Witness};
 use super::finding::{Counterexample, Finding};
 use super::portfolio::Conclusion;
@@ -8,6 +10,10 @@ use crate::automaton::State;
 use crate::base::{Limit, Limits, Map, Word, counted};
 use crate::flow::{Flow, Kind, Listed};
 use crate::matching::{Matcher, Standing};
+
+/// A longer witness is folded. If the matcher cannot take its repeats at once, it could need hours.
+const LONGEST_SURE: u64 = 10_000_000;
+const BRIEFLY: Duration = Duration::from_millis(300);
 
 impl Conclusion {
     /// `confirm` says what a counterexample shows, or refuses it.
@@ -51,6 +57,8 @@ impl Replay {
         if let Kind::Automaton(listed) = flow.unnamed().kind() {
             return Self(walk(listed, word));
         }
+        let limits =
+            if word.len() > LONGEST_SURE { limits.timeout(BRIEFLY).starting_now() } else { limits };
         let mut matcher = Matcher::new(flow, limits);
         matcher.feed_word(word);
         Self(matcher.standing())

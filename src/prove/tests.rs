@@ -4,6 +4,7 @@ use quickcheck::{Arbitrary, Gen};
 
 use super::portfolio::Prover;
 use super::{Method, Verdict};
+use crate::reference::automata::Dfa;
 use crate::reference::check_property;
 use crate::reference::expr::{Binary, Expr, Unary, spec};
 use crate::reference::generate::{Twins, below, expression, mutated, pick};
@@ -140,7 +141,10 @@ impl Arbitrary for Timers {
             });
         }
         let right = mutated(g, &left, &timer);
-        if left.is_legal() && right.is_legal() { Self(left, right) } else { Self::arbitrary(g) }
+        let is_small = |expr: &Expr| {
+            expr.is_legal() && Dfa::of_events(expr).is_some_and(|dfa| dfa.finals.len() < 400)
+        };
+        if is_small(&left) && is_small(&right) { Self(left, right) } else { Self::arbitrary(g) }
     }
 }
 

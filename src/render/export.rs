@@ -4,7 +4,6 @@ use super::elimination::expression_of;
 use crate::automaton::{Label, Nfa, State, Watching};
 use crate::base::{
     Alphabet, Diagnostic, Event, EventSet, Letter, Limit, Limits, OrderedMap, grouped, joined,
-    quote,
 };
 use crate::flow::{Flow, Stepper, View, alphabet_of};
 
@@ -90,7 +89,10 @@ impl Export {
                 && !event.contains(|c: char| {
                     c.is_whitespace() || c.is_control() || "\"\\#()&|!".contains(c)
                 });
-            Ok(format!("q{from} {} q{to}\n", if is_bare { event.into() } else { quote(event) }))
+            Ok(format!(
+                "q{from} {} q{to}\n",
+                if is_bare { event.into() } else { Event::from(event).quoted() }
+            ))
         })?;
         Ok(format!("@NFA-explicit\n%Alphabet-auto\n%Initial q0\n%Final{finals}\n{edges}"))
     }

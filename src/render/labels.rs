@@ -88,15 +88,15 @@ fn arrow_text(Drawn { stepper, .. }: &Drawn, edges: &[&Edge<usize>]) -> Vec<Stri
     lines.collect::<Vec<_>>().iter().flat_map(|text| text.lines().map(str::to_owned)).collect()
 }
 
-/// The event that stands for a part with a panel of its own. No spec can name it, for the line end.
+/// The event that stands for a part with a panel of its own. No trace can hold it.
 pub(super) fn stand_in(title: &str) -> Event {
-    format!("\n{title}").into()
+    format!("\0\0{title}").into()
 }
 
 fn event_text(event: &Event) -> String {
     event
         .as_str()
-        .strip_prefix('\n')
+        .strip_prefix("\0\0")
         .map_or_else(|| event.to_string(), |title| format!("⟨{title}⟩"))
 }
 

@@ -1,8 +1,12 @@
 //! Inclusion between two listed automata, forwards and backwards at once.
 //!
 //! One direction is often a thousand times faster than the other, and nothing tells which. So they
-//! take turns. If neither is quick, states that are bisimilar are joined, across the two automata
+//! race. If neither is quick, states that are bisimilar are joined, across the two automata
 //! too, and both start again.
+
+use std::panic::resume_unwind;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread;
 
 use crate::automaton::{
     Antichain, Automaton, Difference, Label, Nfa, Outcome, Search, State, Subsets, Walker,
@@ -13,10 +17,9 @@ use crate::flow::{Effort, Flow, Kind, Step, Stepper, View};
 use crate::prove::finding::{Attempt, Finding, Path, finding};
 use crate::prove::question::{Question, Relation};
 
-/// The work of one turn.
-const TURN: u64 = 5000;
-/// Reversing costs about this much work for each edge, and bisimulation this much more.
-const REVERSAL_COST: u64 = 1;
+/// The work between looks at how the other direction is doing.
+const TURN: u64 = 4000;
+/// Bisimulation costs about this much work for each edge.
 const BISIMULATION_COST: u64 = 30;
 
 pub(in crate::prove) fn words(question: &Question, effort: &mut Effort) -> Attempt {
@@ -27,19 +30,12 @@ pub(in crate::prove) fn words(question: &Question, effort: &mut Effort) -> Attem
     let (alphabet, left, right) = effort.with_stepper(&sides, &[], |_, stepper| {
         Ok((stepper.alphabet.clone(), listed(sides[0], stepper)?, listed(sides[1], stepper)?))
     })?;
-    let mut forwards = Problem::new(left, &right);
-    let edges = forwards.nfa.edge_count() as u64;
-    let mut path = effort.at_most(REVERSAL_COST * edges + TURN, |effort| forwards.alone(effort))?;
-    if path.is_none() {
-        let mut backwards = forwards.reversed();
-        path = effort
-            .at_most(BISIMULATION_COST * edges, |effort| race([&forwards, &backwards], effort))?;
-        if path.is_none() {
-            (forwards, backwards) = (forwards.merged(), backwards.merged());
-            path = Some(race([&forwards, &backwards], effort)?);
-        }
-    }
-    let path = path.flatten();
+    let problem = Problem::new(left, &right);
+    let patience = BISIMULATION_COST * problem.nfa.edge_count() as u64;
+    let path = match effort.at_most(patience, |effort| race(&problem, false, effort))? {
+        Some(path) => path,
+        None => race(&problem, true, effort)?,
+    };
     Ok(finding(path, |label| step(label, &alphabet)))
 }
 
@@ -100,38 +96,76 @@ impl Problem {
         let mut subsets = Subsets::new(Walker::new(&self.nfa, budget), Watching::Events);
         let right = subsets.subset(self.starts[1].iter().copied())?;
         Ok(Search::new(
-            Difference { subsets },
+            Difference::new(subsets),
             Antichain::default(),
             self.starts[0].iter().map(|&state| (state, right)).collect(),
         ))
     }
 
-    fn alone(&self, effort: &mut Effort) -> Result<Option<Path>, Limit> {
-        let mut search = self.search(effort.budget())?;
-        let outcome = search.run();
-        effort.settle(search.automaton.budget());
-        effort.path_of(outcome, search.visited())
+    /// Searches until it is done, or has done more work than `least_work`, which it then lowers.
+    fn run(
+        &self,
+        budget: Budget,
+        least_work: &AtomicU64,
+        mut after_first_turn: impl FnMut(),
+    ) -> Result<Run, Limit> {
+        let mut search = self.search(budget)?;
+        let mut outcome = search.advance(TURN);
+        if outcome.is_none() {
+            after_first_turn();
+        }
+        while outcome.is_none()
+            && search.automaton.budget().work() <= least_work.load(Ordering::Relaxed)
+        {
+            outcome = search.advance(TURN);
+        }
+        let work = search.automaton.budget().work();
+        if matches!(outcome, Some(Outcome::Found { .. } | Outcome::Exhausted)) {
+            least_work.fetch_min(work, Ordering::Relaxed);
+        }
+        Ok(Run { outcome, work, visited: search.visited() })
     }
 }
 
-/// The second problem is the first reversed. The one that has done less work goes next.
-fn race(problems: [&Problem; 2], effort: &mut Effort) -> Result<Option<Path>, Limit> {
-    let mut searches = [
-        problems[0].search(effort.budget().halved())?,
-        problems[1].search(effort.budget().halved())?,
-    ];
-    let outcome = loop {
-        let [forward_work, backward_work] =
-            searches.each_mut().map(|search| search.automaton.budget().work());
-        let is_backwards = backward_work <= forward_work;
-        match searches[usize::from(is_backwards)].advance(TURN) {
-            Some(Outcome::Found { path, is_shortest }) if is_backwards => {
-                break Outcome::Found { path: path.into_iter().rev().collect(), is_shortest };
-            }
-            Some(outcome) => break outcome,
-            None => {}
+struct Run {
+    outcome: Option<Outcome>,
+    work: u64,
+    visited: usize,
+}
+
+impl Run {
+    /// Lower is better.
+    fn rank(&self) -> (bool, u64) {
+        (!matches!(self.outcome, Some(Outcome::Found { .. } | Outcome::Exhausted)), self.work)
+    }
+
+    fn reversed(mut self) -> Self {
+        if let Some(Outcome::Found { path, .. }) = &mut self.outcome {
+            path.reverse();
         }
+        self
+    }
+}
+
+/// The direction that needs less work wins, whichever thread is faster, so the answer never varies.
+fn race(problem: &Problem, merges: bool, effort: &mut Effort) -> Result<Option<Path>, Limit> {
+    let (least_work, budget) = (AtomicU64::new(u64::MAX), effort.budget().halved());
+    let run = |problem: &Problem, after_first_turn: &mut dyn FnMut()| {
+        merges.then(|| problem.merged()).as_ref().unwrap_or(problem).run(
+            budget.clone(),
+            &least_work,
+            after_first_turn,
+        )
     };
-    searches.iter_mut().for_each(|search| effort.settle(search.automaton.budget()));
-    effort.path_of(outcome, searches.iter().map(Search::visited).sum())
+    let backwards = || run(&problem.reversed(), &mut || ()).map(Run::reversed);
+    let winner = thread::scope(|scope| {
+        let mut helper = None;
+        let forwards = run(problem, &mut || helper = Some(scope.spawn(backwards)))?;
+        let backwards = helper
+            .map(|helper| helper.join().unwrap_or_else(|panic| resume_unwind(panic)))
+            .transpose()?;
+        Ok(backwards.filter(|backwards| backwards.rank() < forwards.rank()).unwrap_or(forwards))
+    })?;
+    effort.left = effort.left.saturating_sub(2 * winner.work);
+    effort.path_of(winner.outcome.ok_or(Limit::Unbounded)?, winner.visited)
 }

@@ -70,7 +70,7 @@ fn escape(question: &Question, order: Order, effort: &mut Effort) -> Attempt {
         let mut subsets = Subsets::new(&mut *stepper, Watching::Events);
         let start = (sides[0], subsets.subset([sides[1]])?);
         let mut search = Search::new(
-            Escapes { difference: Difference { subsets } },
+            Escapes { difference: Difference::new(subsets) },
             Antichain::default(),
             vec![start],
         );

@@ -35,7 +35,7 @@ pub(in crate::prove) fn words(questions: &[Question], effort: &mut Effort) -> At
             .map(|sides| Ok((sides[0], subsets.subset([sides[1]])?)))
             .collect::<Result<_, _>>()?;
         Ok(finding(
-            effort.search(Difference { subsets }, Antichain::default(), starts)?,
+            effort.search(Difference::new(subsets), Antichain::default(), starts)?,
             step_in(stepper),
         ))
     })
