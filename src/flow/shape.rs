@@ -13,7 +13,7 @@ use crate::counter::{Count, Edge, Guard, Update};
 /// Which counts become counters. A counter stays one until its loop is left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Opening {
-    /// Those that have passed this number.
+    /// Those that have passed this number. A short loop counts as being in its first round.
     Above(u8),
     /// All of them, from the moment that their loop is next.
     All,

@@ -76,6 +76,12 @@ pub(crate) struct Loop {
     pub bounds: Bounds,
 }
 
+impl Loop {
+    fn is_short(self) -> bool {
+        self.bounds.max.unwrap_or(self.bounds.min) <= 2000
+    }
+}
+
 /// Interleaved copies of a body, as a multiset of the states that they are in.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Copies {
@@ -184,6 +190,10 @@ impl Terms {
                     (self.peak(*a).max(self.peak(*b)), 0)
                 }
                 Node::Wrapped(wrapper, inner) if wrapper.is_transparent() => (self.peak(*inner), 0),
+                // A short loop is unrolled for as long as that stays cheap.
+                Node::Repeat(of, rounds @ Count::Number(_)) if self.loops[*of].is_short() => {
+                    (peak_of(rounds).min(1), 0)
+                }
                 Node::Repeat(_, rounds) => (peak_of(rounds), 0),
                 Node::Copies(copies) => {
                     let counts = copies.members.iter().map(|(_, count)| peak_of(count));

@@ -208,8 +208,8 @@ impl Engine {
         self.stepper.outside_memory = self.table.memory() + self.shape_edges.memory();
         let is_full = self.stepper.memory() + self.stepper.outside_memory > self.flush_at;
         if is_full
-            || self.table.state_count()
-                > self.tuning.most_states_before_opening + 16 * self.start_rows.len()
+            || self.table.shape_count
+                > self.tuning.most_shapes_before_opening + 16 * self.start_rows.len()
         {
             self.opening = Opening::Above(0);
         }

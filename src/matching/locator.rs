@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::stream::Place;
-use crate::base::Event;
+use super::report::{Location, Place};
+use crate::base::{Event, Letter};
 use crate::trace::{Layout, Scanned, Token, Tokens};
 
 /// How many events a report shows before the one at fault.
@@ -12,6 +12,7 @@ const CONTEXT: usize = 8;
 /// Where the next piece of text starts, and what came just before it.
 pub(super) struct Bookmark {
     layout: Layout,
+    end_of_trace: Letter,
     place: Place,
     /// Whole tokens, among them the last [`CONTEXT`] events.
     recent: Vec<u8>,
@@ -20,8 +21,13 @@ pub(super) struct Bookmark {
 impl Bookmark {
     const LONGEST_RECENT: usize = 8 << 10;
 
-    pub fn new(layout: Layout) -> Self {
-        Self { layout, place: Place { line: 1, column: 1 }, recent: Vec::new() }
+    pub fn new(layout: Layout, end_of_trace: Letter) -> Self {
+        Self { layout, end_of_trace, place: Place { line: 1, column: 1 }, recent: Vec::new() }
+    }
+
+    /// Moves it out, so that a [`Locator`] can borrow it while its owner goes on.
+    pub fn take(&mut self) -> Self {
+        Self { recent: std::mem::take(&mut self.recent), ..*self }
     }
 
     pub fn place(&self) -> Place {
@@ -56,23 +62,17 @@ fn characters_in(text: &[u8]) -> u64 {
     text.iter().filter(|&&byte| byte & 0xC0 != 0x80).count() as u64
 }
 
-pub(super) struct Location {
-    pub place: Place,
-    /// `None` at the end of a trace.
-    pub event: Option<Event>,
-    pub before: Vec<Event>,
-}
-
 /// Walks forward through one piece.
 pub(super) struct Locator<'a> {
     bookmark: &'a Bookmark,
     text: &'a [u8],
+    letters: &'a [Letter],
     /// Set up at the first use, since most pieces have nothing to report.
     walk: Option<Walk<'a>>,
 }
 
 struct Walk<'a> {
-    tokens: std::iter::Peekable<Tokens<'a>>,
+    tokens: Tokens<'a>,
     letters_passed: usize,
     before: VecDeque<std::borrow::Cow<'a, str>>,
     /// A place on the current line, and its offset.
@@ -80,15 +80,15 @@ struct Walk<'a> {
 }
 
 impl<'a> Locator<'a> {
-    pub fn new(bookmark: &'a Bookmark, text: &'a [u8]) -> Self {
-        Self { bookmark, text, walk: None }
+    pub fn new(bookmark: &'a Bookmark, text: &'a [u8], letters: &'a [Letter]) -> Self {
+        Self { bookmark, text, letters, walk: None }
     }
 
     /// The letter of this index, or the end of the piece if there is none. Indices only go up.
     pub fn locate(&mut self, index: usize) -> Location {
         let (layout, text) = (self.bookmark.layout, self.text);
         let walk = self.walk.get_or_insert_with(|| {
-            let tokens = Tokens::new(text, layout).peekable();
+            let tokens = Tokens::new(text, layout);
             let mut walk = Walk {
                 tokens,
                 letters_passed: 0,
@@ -99,21 +99,36 @@ impl<'a> Locator<'a> {
                 .for_each(|(_, token)| walk.remember(token, layout));
             walk
         });
-        let is_letter = |token: &Token| layout.has_trace_per_line || *token != Token::LineEnd;
-        while let Some((start, token)) =
-            walk.tokens.next_if(|(_, token)| walk.letters_passed < index || !is_letter(token))
-        {
-            walk.letters_passed += usize::from(is_letter(&token));
-            if token == Token::LineEnd {
-                let next_line = start + if text[start..].starts_with(b"\r\n") { 2 } else { 1 };
-                walk.known = (Place { line: walk.known.0.line + 1, column: 1 }, next_line);
-            }
-            walk.remember(token, layout);
+        // Whole traces are skipped by their line ends, which is much faster than by their tokens.
+        let end_of_trace = self.bookmark.end_of_trace;
+        let skipped = &self.letters[walk.letters_passed..index.min(self.letters.len())];
+        if let Some(last_end) = skipped.iter().rposition(|&letter| letter == end_of_trace) {
+            let lines = skipped.iter().filter(|&&letter| letter == end_of_trace).count();
+            (0..lines).for_each(|_| walk.tokens.skip_line());
+            walk.letters_passed += last_end + 1;
+            walk.begin_line(lines as u64);
+            walk.before.clear();
         }
-        let (start, event) = match walk.tokens.peek() {
-            Some((start, Token::Event(name))) => (*start, Some(Event::from(&**name))),
-            Some((start, Token::LineEnd)) => (*start, None),
-            None => (text.len(), None),
+        let (start, event) = loop {
+            match walk.tokens.next() {
+                None => break (text.len(), None),
+                Some((_, Token::LineEnd)) if !layout.has_trace_per_line => walk.begin_line(1),
+                Some((start, token)) if walk.letters_passed == index => {
+                    walk.tokens.offset = start;
+                    break (
+                        start,
+                        if let Token::Event(name) = token {
+                            Some(Event::from(&*name))
+                        } else {
+                            None
+                        },
+                    );
+                }
+                Some((_, token)) => {
+                    walk.letters_passed += 1;
+                    walk.remember(token, layout);
+                }
+            }
         };
         let (place, offset) = walk.known;
         walk.known =
@@ -127,6 +142,10 @@ impl<'a> Locator<'a> {
 }
 
 impl<'a> Walk<'a> {
+    fn begin_line(&mut self, lines_on: u64) {
+        self.known = (Place { line: self.known.0.line + lines_on, column: 1 }, self.tokens.offset);
+    }
+
     fn remember(&mut self, token: Token<'a>, layout: Layout) {
         match token {
             Token::LineEnd if layout.has_trace_per_line => self.before.clear(),

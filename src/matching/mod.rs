@@ -18,16 +18,19 @@ mod locator;
 mod matcher;
 mod outcome;
 mod pipeline;
+mod report;
 mod routing;
 mod scatter;
+mod session;
 mod standing;
 mod stream;
 mod table;
 #[cfg(test)]
 mod tests;
 mod tuning;
+mod worker;
 
 pub use matcher::Matcher;
 pub(crate) use outcome::Standing;
 pub use outcome::{Outcome, Tally};
-pub use stream::{Place, Report, TraceOptions};
+pub use report::{Place, Report, TraceOptions};

@@ -66,6 +66,8 @@ pub(super) struct Table {
     pub cases: Map<(Row, Letter), SmallVec<[Case; 1]>>,
     /// A row that stays unknown, for a part that is not in any state of the table.
     pub blank: Row,
+    /// The shapes of all the states together.
+    pub shape_count: usize,
     used: usize,
     states: Interner<State>,
     about: Vec<About>,
@@ -82,6 +84,7 @@ impl Table {
             quicks: Interner::default(),
             cases: Map::default(),
             blank,
+            shape_count: 0,
             used,
             // The blank row has the number 0, which no real state may take.
             states: Interner::starting_with([State {
@@ -96,7 +99,7 @@ impl Table {
 
     pub fn row(&mut self, state: State, width: usize) -> Row {
         let has_counters = state.shapes.iter().any(|&(_, counters)| counters > 0);
-        let bytes = size_of_val(&*state.shapes);
+        let shapes = state.shapes.len();
         let number = self.states.intern(state).index();
         if number == self.about.len() {
             let header = self.used;
@@ -104,7 +107,8 @@ impl Table {
             self.cells.resize(self.used.next_power_of_two(), UNKNOWN);
             self.cells[header] = number as u32;
             self.about.push(About { row: header as Row + 1, has_counters, is_accepting: None });
-            self.heap_bytes += 48 + bytes;
+            self.heap_bytes += 48 + shapes * size_of::<(Term, u32)>();
+            self.shape_count += shapes;
         }
         self.about[number].row
     }
@@ -154,10 +158,6 @@ impl Table {
             UNKNOWN | SPECIAL => None,
             next => self.quick(cell).apply(values).then_some(next & !SPECIAL),
         }
-    }
-
-    pub fn state_count(&self) -> usize {
-        self.about.len()
     }
 
     pub fn memory(&self) -> usize {

@@ -10,8 +10,8 @@ pub(super) struct Tuning {
     pub eagerness: u64,
     /// Small counts stay in the states, where they cost nothing.
     pub first_opening: Opening,
-    /// Once the table has this many states, all counts become counters.
-    pub most_states_before_opening: usize,
+    /// Once the states of the table have this many shapes, all counts become counters.
+    pub most_shapes_before_opening: usize,
     /// How far the cache may grow between flushes, in bytes; 0 flushes it at every miss.
     pub cache_size: usize,
 }
@@ -22,7 +22,7 @@ impl Default for Tuning {
             most_joined_states: 500,
             eagerness: Stepper::EAGERNESS,
             first_opening: Opening::Above(32),
-            most_states_before_opening: 50_000,
+            most_shapes_before_opening: 200_000,
             cache_size: 128 << 20,
         }
     }

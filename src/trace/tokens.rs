@@ -76,9 +76,18 @@ pub(crate) struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     pub fn new(bytes: &'a [u8], layout: Layout) -> Self {
-        let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        let text = str::from_utf8(bytes)
+            .or_else(|error| str::from_utf8(&bytes[..error.valid_up_to()]))
+            .unwrap_or_default();
         let fault = (text.len() < bytes.len()).then_some(Fault::NotUtf8);
         Self { text, layout, offset: 0, fault }
+    }
+
+    /// Moves past the next line end.
+    pub fn skip_line(&mut self) {
+        let rest = &self.text.as_bytes()[self.offset..];
+        let past = |end: usize| end + if rest[end..].starts_with(b"\r\n") { 2 } else { 1 };
+        self.offset += memchr::memchr2(b'\n', b'\r', rest).map_or(rest.len(), past);
     }
 
     /// The next event's length and name.
