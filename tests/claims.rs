@@ -17,7 +17,7 @@ fn decide(exprs: &[&Expr], claim: &str, limits: Limits) -> Decision {
 }
 
 fn witness_of(decision: &Decision) -> Option<Vec<char>> {
-    let event = |name: &flowexpr::Event| name.as_str().parse().unwrap_or('z');
+    let event = |name: &flowexpr::Event| name.as_str().parse().unwrap();
     Some(decision.witness.as_ref()?.word.events().map(event).collect())
 }
 

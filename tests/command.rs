@@ -52,7 +52,7 @@ fn checks_print_json() {
         fields(0, &["file", "line", "claim", "verdict", "witness"]),
         json!(["s.flow", 3, "not A <= a", "holds", ["a", "b"]])
     );
-    assert_eq!(fields(1, &["verdict", "witness", "shortest"]), json!(["fails", ["other"], true]));
+    assert_eq!(fields(1, &["verdict", "witness", "shortest"]), json!(["fails", ["z"], true]));
 }
 
 #[test]

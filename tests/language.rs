@@ -201,6 +201,7 @@ fn large_designs_are_decided_from_their_structure() {
         ("arbiter", 25),
         ("watchdog", 100_000_000),
         ("locks", 25),
+        ("crews", 20),
     ];
     for (design, n) in sizes {
         assert_all_hold(

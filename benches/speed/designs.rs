@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::process::{flowexpr, peak_memory, print_header, time_ours};
 
-const DESIGNS: [(&str, u64); 8] = [
+const DESIGNS: [(&str, u64); 9] = [
     ("lights", 1000),
     ("workers", 1000),
     ("ticks", 1_000_000),
@@ -13,6 +13,7 @@ const DESIGNS: [(&str, u64); 8] = [
     ("arbiter", 60),
     ("watchdog", 1_000_000),
     ("locks", 50),
+    ("crews", 30),
 ];
 
 pub fn run(_: &Path) {

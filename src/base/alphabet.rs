@@ -4,6 +4,8 @@
 //! class of 500 events costs one column of a table, and the infinitely many events that nothing
 //! names cost one more.
 
+use std::sync::OnceLock;
+
 use super::{Event, EventSet, Letter, LetterSet, Map, OrderedMap};
 
 #[derive(Default)]
@@ -27,7 +29,11 @@ impl AlphabetBuilder {
 
     pub fn build(self) -> Alphabet {
         let mut letter_of_class = Map::default();
-        let mut alphabet = Alphabet { letters: OrderedMap::default(), classes: vec![Vec::new()] };
+        let mut alphabet = Alphabet {
+            letters: OrderedMap::default(),
+            classes: vec![Vec::new()],
+            fresh: OnceLock::new(),
+        };
         for (event, class) in self.class_of {
             let letter = *letter_of_class.entry(class).or_insert_with(|| {
                 alphabet.classes.push(Vec::new());
@@ -44,6 +50,7 @@ impl AlphabetBuilder {
 pub(crate) struct Alphabet {
     letters: OrderedMap<Event, Letter>,
     classes: Vec<Vec<Event>>,
+    fresh: OnceLock<Event>,
 }
 
 impl Alphabet {
@@ -86,14 +93,33 @@ impl Alphabet {
         }
     }
 
+    /// The named events of a letter.
+    pub fn events_of(&self, letter: Letter) -> &[Event] {
+        &self.classes[letter.index()]
+    }
+
     /// One event of the letter; for [`Letter::OTHER`], a name that nothing else uses.
     pub fn example(&self, letter: Letter) -> Event {
-        self.classes[letter.index()].first().cloned().unwrap_or_else(|| {
-            let mut fresh = String::from("other");
+        let fresh = || {
+            // Among characters, it should be one too, or `--chars` could not replay it.
+            let are_characters =
+                self.letters.keys().all(|event| event.as_str().chars().count() == 1);
+            let characters = ('a'..='z')
+                .rev()
+                .chain('!'..=char::MAX)
+                .filter(|c| !c.is_whitespace() && !c.is_control());
+            let unused = characters
+                .map(String::from)
+                .find(|name| !are_characters || !self.letters.contains_key(name.as_str()));
+            let mut fresh = unused.filter(|_| are_characters).unwrap_or("other".into());
             while self.letters.contains_key(fresh.as_str()) {
                 fresh.push('_');
             }
             fresh.into()
-        })
+        };
+        self.classes[letter.index()]
+            .first()
+            .unwrap_or_else(|| self.fresh.get_or_init(fresh))
+            .clone()
     }
 }

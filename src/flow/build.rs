@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitOr, Bound, Not, RangeBounds, Sub};
 
 use super::mentions::{Resource, resources_of};
 use super::tree::{Bounds, Flow, Kind};
-use crate::base::{Diagnostic, Event, EventSet, Set, Word};
+use crate::base::{Diagnostic, Event, EventSet, Set};
 
 impl Flow {
     /// `()`: the empty word.
@@ -30,13 +30,6 @@ impl Flow {
     /// These events, in order.
     pub fn word(events: impl IntoIterator<Item: Into<Event>>) -> Self {
         Self::sequence(events.into_iter().map(Self::event))
-    }
-
-    pub(crate) fn of_word(word: &Word) -> Self {
-        Self::sequence(
-            word.blocks()
-                .map(|(events, times)| Self::word(events.iter().cloned()).repeat(times..=times)),
-        )
     }
 
     /// `A B …`: one part after another.

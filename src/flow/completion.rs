@@ -26,6 +26,17 @@ impl Stepper {
         if let Some(&known) = self.memo.has_word.get(&term) {
             return Ok(known);
         }
+        if self.memo.undecided.contains(&term) {
+            return Err(Limit::Unbounded);
+        }
+        let found = self.search_for_word(term);
+        if found == Err(Limit::Unbounded) && !self.budget.is_past_horizon() {
+            self.memo.undecided.insert(term);
+        }
+        found
+    }
+
+    fn search_for_word(&mut self, term: Term) -> Result<bool, Limit> {
         let patience = match self.traits.has_closure {
             true => SPARE_STATES.saturating_add(self.distance(term).saturating_mul(16)),
             false => u64::MAX,

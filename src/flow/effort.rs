@@ -35,8 +35,14 @@ impl Effort {
     }
 
     pub fn spend(&mut self, work: usize) -> Result<(), Limit> {
-        self.left = self.left.checked_sub(work as u64).ok_or(Limit::Unbounded)?;
-        Ok(())
+        const BETWEEN_LOOKS: u64 = 1 << 14;
+        let before = self.left;
+        self.left = before.checked_sub(work as u64).ok_or(Limit::Unbounded)?;
+        if before / BETWEEN_LOOKS == self.left / BETWEEN_LOOKS {
+            Ok(())
+        } else {
+            self.budget().look_at_clock()
+        }
     }
 
     /// Runs `attempt` on at most `work`. Running out of that is `None`.

@@ -7,7 +7,7 @@ use super::effort::Effort;
 use super::mentions::walk;
 use super::network::{Network, Purpose};
 use super::tree::{Flow, Kind, bits_of};
-use crate::base::{Event, EventSet, Limit, Map, Set, descend};
+use crate::base::{Alphabet, Event, EventSet, Limit, Map, Set, descend};
 
 /// Whether it has a `sync` under a `hide`, whose silent moves multiply.
 pub(crate) fn hides_a_sync(flow: &Flow) -> bool {
@@ -24,12 +24,19 @@ pub(crate) fn hides_a_sync(flow: &Flow) -> bool {
     is_found
 }
 
-/// A flow with the words and runs of `only(flow, kept)`.
-pub(crate) fn project(flow: &Flow, kept: &EventSet, effort: &mut Effort) -> Result<Flow, Limit> {
-    Projection::new(kept.clone()).operand(flow, effort)
+/// A flow with the words and runs of `only(flow, kept)`. With `alike`, some of its events may have
+/// become others of the same letter, which lets symmetric parts collapse into a count.
+pub(crate) fn project(
+    flow: &Flow,
+    kept: &EventSet,
+    alike: Option<&Alphabet>,
+    effort: &mut Effort,
+) -> Result<Flow, Limit> {
+    Projection::new(kept.clone(), alike).operand(flow, effort)
 }
 
-struct Projection {
+struct Projection<'a> {
+    alike: Option<&'a Alphabet>,
     kept: EventSet,
     listed: Set<Event>,
     bits: u128,
@@ -38,12 +45,13 @@ struct Projection {
     known: Map<usize, Flow>,
 }
 
-impl Projection {
-    fn new(kept: EventSet) -> Self {
+impl<'a> Projection<'a> {
+    fn new(kept: EventSet, alike: Option<&'a Alphabet>) -> Self {
         Self {
             listed: kept.listed().iter().cloned().collect(),
             bits: bits_of(&kept),
             kept,
+            alike,
             empty: Flow::empty(),
             known: Map::default(),
         }
@@ -51,6 +59,13 @@ impl Projection {
 
     fn keeps(&self, event: &Event) -> bool {
         self.listed.contains(event) != self.kept.is_complement()
+    }
+
+    fn shown_as(&self, event: &Event) -> Option<Event> {
+        let first_alike = self
+            .alike
+            .and_then(|alphabet| alphabet.events_of(alphabet.letter(event.as_str())).first());
+        self.keeps(event).then(|| first_alike.unwrap_or(event).clone())
     }
 
     /// For a flow that is the whole scope of its locks and semaphores.
@@ -67,7 +82,7 @@ impl Projection {
             Network::new(flow, Purpose::Words, effort)?.filter(|network| network.parts.len() > 1);
         network.map_or_else(
             || Ok(self.hidden(flow)),
-            |network| network.minimised(|event| self.keeps(event), effort),
+            |network| network.minimised(|event| self.shown_as(event), effort),
         )
     }
 
@@ -145,7 +160,7 @@ impl Projection {
                 if is_erased { self.empty.clone() } else { projected }
             }
             Kind::Hide(inner, hidden) => {
-                Self::new(self.kept.without(hidden)).flow(inner, effort)?
+                Self::new(self.kept.without(hidden), self.alike).flow(inner, effort)?
             }
             // With nothing to erase, its parts are better left apart.
             Kind::Sync(_) | Kind::Rename(..)

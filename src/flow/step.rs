@@ -218,14 +218,15 @@ impl Stepper {
                 moves.push(step.to(self.terms.parallel(step.target, right, wiring)));
                 continue;
             };
-            for partner in self.inner_moves(right, On::Event(letter))? {
+            let partners = self.inner_moves(right, On::Event(letter))?;
+            self.spend(1 + partners.len())?;
+            for partner in partners {
                 let guard = self.both_guards(step.guard, partner.guard);
                 moves.push(Move {
                     guard,
                     ..step.to(self.terms.parallel(step.target, partner.target, wiring))
                 });
             }
-            self.spend(1)?;
         }
         for step in if asks_right { self.inner_moves(right, on)? } else { Moves::new() } {
             if shared_letter(self, &step).is_none() {

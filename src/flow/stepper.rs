@@ -9,7 +9,7 @@ use super::mentions::Resource;
 use super::resources::{Action, Actions, Raised, Verb};
 use super::term::{Loop, Node, Term, Terms};
 use crate::automaton::{Automaton, Edges, Label, On};
-use crate::base::{Alphabet, Budget, Id, Interner, Letter, Limit, Limits, Map};
+use crate::base::{Alphabet, Budget, Id, Interner, Letter, Limit, Limits, Map, Set};
 use crate::counter::Guard;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,6 +56,8 @@ pub(super) struct Memo {
     pub move_store: Vec<Move>,
     pub finishes: Map<Term, Option<Id<Guard>>>,
     pub has_word: Map<Term, bool>,
+    /// The terms whose search for a word has given up.
+    pub undecided: Set<Term>,
     pub distances: Map<Term, u64>,
     pub member_states: Map<Id<Loop>, Option<Arc<[Term]>>>,
 }

@@ -62,8 +62,9 @@ impl Matcher {
     pub(super) fn tuned(flow: &Flow, limits: Limits, tuning: Tuning) -> Self {
         // Each hidden step of a `sync` doubles what the trace could have led to, unless it is erased.
         let mut effort = Effort::new(limits, Progress::default(), 100 * tuning.eagerness);
-        let compacted =
-            hides_a_sync(flow).then(|| project(flow, &EventSet::all(), &mut effort).ok()).flatten();
+        let compacted = hides_a_sync(flow)
+            .then(|| project(flow, &EventSet::all(), None, &mut effort).ok())
+            .flatten();
         let flow = compacted.as_ref().unwrap_or(flow);
         let alphabet = alphabet_of(&[flow], &[]);
         let engine = Engine::new(flow, alphabet.clone(), limits, tuning).map(Box::new);

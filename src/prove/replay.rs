@@ -54,7 +54,9 @@ pub(super) struct Replay(Standing);
 
 impl Replay {
     pub fn new(flow: &Flow, word: &Word, limits: Limits) -> Self {
-        if let Kind::Automaton(listed) = flow.unnamed().kind() {
+        if let Kind::Automaton(listed) = flow.unnamed().kind()
+            && word.len() <= LONGEST_SURE
+        {
             return Self(walk(listed, word));
         }
         let limits =

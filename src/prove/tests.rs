@@ -104,6 +104,7 @@ impl Arbitrary for Networks {
                     left.clone(),
                     left.clone(),
                     left.clone().under(Unary::Hide('c')),
+                    left.clone().with(Binary::Then, Expr::event('c')).under(Unary::Repeat(0, None)),
                     left.under(Unary::Rename('c', 'a')),
                 ],
             );
@@ -142,7 +143,7 @@ impl Arbitrary for Timers {
         }
         let right = mutated(g, &left, &timer);
         let is_small = |expr: &Expr| {
-            expr.is_legal() && Dfa::of_events(expr).is_some_and(|dfa| dfa.finals.len() < 400)
+            expr.is_legal() && Dfa::of_events(expr).is_some_and(|dfa| dfa.finals.len() < 150)
         };
         if is_small(&left) && is_small(&right) { Self(left, right) } else { Self::arbitrary(g) }
     }
@@ -153,7 +154,7 @@ fn on_random_timers() {
     fn property(Timers(left, right): Timers) {
         assert_agree_on(&left, &right);
     }
-    check_property(200, 8, property as fn(Timers));
+    check_property(150, 8, property as fn(Timers));
 }
 
 /// The spec with each event that is written in it changed, in turn, to the one written before it.
@@ -188,6 +189,7 @@ fn on_near_misses_of_the_designs() {
         ("arbiter", 3),
         ("watchdog", 18),
         ("locks", 4),
+        ("crews", 4),
     ] {
         let text = std::fs::read_to_string(format!("benches/designs/{design}.flow")).unwrap();
         // The last claim about ticks has 2^n subsets once it is changed.

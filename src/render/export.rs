@@ -8,6 +8,8 @@ use crate::base::{
 use crate::flow::{Flow, Stepper, View, alphabet_of};
 
 const MOST_STATES: usize = 2_000_000;
+/// Counting an edge once for each of its events.
+const MOST_EDGES: usize = 5_000_000;
 
 /// A flow's words as a finite automaton with one start, no silent edges and no dead ends.
 ///
@@ -48,10 +50,20 @@ impl Export {
         let dfa = stepper
             .deterministic(start, Watching::Events, 4 * own.len() + 1000)?
             .map(|dfa| dfa.merged());
-        Ok(Self {
-            nfa: dfa.filter(|dfa| dfa.len() <= own.len()).unwrap_or(own),
-            alphabet: stepper.alphabet,
-        })
+        let (nfa, alphabet) =
+            (dfa.filter(|dfa| dfa.len() <= own.len()).unwrap_or(own), stepper.alphabet);
+        let edges: usize = nfa
+            .all_edges()
+            .filter_map(|(_, label, _)| Some(alphabet.events_of(label.letter()?).len()))
+            .sum();
+        if edges > MOST_EDGES {
+            return Err(Diagnostic::new(format!(
+                "the flow has more than {} edges to export",
+                grouped(MOST_EDGES as u64)
+            )));
+        }
+        stepper.budget.hold(64 * edges)?;
+        Ok(Self { nfa, alphabet })
     }
 
     /// How many states there are. They are numbered from 0, which is the start.

@@ -1,19 +1,20 @@
 //! Taking a flow apart into a [`Network`].
 //!
 //! `sync`, shuffle, `hide` and `rename` at the top become the wiring. Whatever is below them is one
-//! part, and each lock or semaphore is a part with two states.
+//! part, and each lock or semaphore is a part too. Where a part runs a wide shuffle or
+//! `sync` at some point, it silently forks those operands as parts of their own, and joins them.
 
+use super::forks::{FORK, Forks, JOIN, marker, number_of, restartable};
 use super::{Action, Network, Purpose, Step};
 use crate::automaton::{Label, Nfa, Watching};
 use crate::base::{Event, Limit, Map, OrderedMap, OrderedSet, Set, descend};
 use crate::flow::{Effort, Flow, Kind, Ownership, Resource, Verb, View, shuffled_operands, walk};
 
-/// A part's state must fit in 16 bits, with one to spare.
-const MOST_PART_STATES: usize = u16::MAX as usize - 1;
+/// A part's state must fit in 16 bits, with some to spare for forks and the ending.
+const MOST_PART_STATES: usize = u16::MAX as usize - 1000;
 
-/// The labels of a resource's part.
-const RAISE: u32 = 0;
-const LOWER: u32 = 1;
+/// A `sync` of shuffles that share an event has a way to take it for each choice of parts.
+const MOST_EXTRA_WAYS: usize = 500_000;
 
 /// A way to take a step: each part that moves, with its own label for it.
 type Way = Vec<(u32, u32)>;
@@ -45,6 +46,8 @@ impl Network {
             silent: Vec::new(),
             ownership: Ownership::default(),
             is_ambiguous: false,
+            has_forks: false,
+            extra_ways: 0,
         };
         match builder.operand(flow, false) {
             Ok(ways) => Ok(Some(builder.finish(ways))),
@@ -62,11 +65,14 @@ struct Builder<'a> {
     silent: Vec<(String, Way)>,
     ownership: Ownership,
     is_ambiguous: bool,
+    has_forks: bool,
+    extra_ways: usize,
 }
 
 /// What the flows within one operand share.
 struct Scope {
-    resources: Map<Resource, u32>,
+    /// Each with its own part, and the parts that use it.
+    resources: Map<Resource, (u32, OrderedSet<u32>)>,
     /// Under `runs`, every state is final.
     may_end_anywhere: bool,
 }
@@ -93,12 +99,18 @@ impl Builder<'_> {
             parts: (0..).zip(&self.parts).map(wired).collect(),
             actions,
             has_silent_actions,
-            is_ambiguous: self.is_ambiguous,
+            is_ambiguous: self.is_ambiguous || self.has_forks,
+            has_forks: self.has_forks,
         }
     }
 
     fn operand(&mut self, flow: &Flow, may_end_anywhere: bool) -> Result<Ways, Halt> {
-        self.flow(flow, &mut Scope { resources: Map::default(), may_end_anywhere })
+        let mut scope = Scope { resources: Map::default(), may_end_anywhere };
+        let ways = self.flow(flow, &mut scope)?;
+        for (resource, (part, users)) in scope.resources {
+            self.parts[part as usize] = rules(&resource, users.len()).ok_or(Halt::Unfit)?;
+        }
+        Ok(ways)
     }
 
     fn flow(&mut self, flow: &Flow, scope: &mut Scope) -> Result<Ways, Halt> {
@@ -136,8 +148,41 @@ impl Builder<'_> {
                 }
                 Ok(shown)
             }
-            _ => self.part(flow, scope),
+            _ => self.forking(flow, scope),
         })
+    }
+
+    fn forking(&mut self, flow: &Flow, scope: &mut Scope) -> Result<Ways, Halt> {
+        let mut forks = Forks::default();
+        let Ok(control) = forks.replaced(flow);
+        let mut ways = self.part(if forks.forked.is_empty() { flow } else { &control }, scope)?;
+        for (number, forked) in forks.forked.iter().enumerate() {
+            self.has_forks = true;
+            let (first, may_end_anywhere) =
+                (self.parts.len(), std::mem::take(&mut scope.may_end_anywhere));
+            let shown = self.flow(forked, scope)?;
+            scope.may_end_anywhere = may_end_anywhere;
+            // The locks of this scope outlive the fork.
+            let members: Vec<u32> = (first as u32..self.parts.len() as u32)
+                .filter(|part| !scope.resources.values().any(|(own, _)| own == part))
+                .collect();
+            for &member in &members {
+                self.parts[member as usize] = restartable(
+                    &self.parts[member as usize],
+                    number_of(first, FORK),
+                    number_of(first, JOIN),
+                    may_end_anywhere,
+                );
+            }
+            for kind in [FORK, JOIN] {
+                for mut way in ways.swap_remove(&marker(number, kind)).unwrap_or_default() {
+                    way.extend(members.iter().map(|&member| (member, number_of(first, kind))));
+                    self.silent.push((if kind == FORK { "fork" } else { "join" }.into(), way));
+                }
+            }
+            self.gather(&mut ways, shown);
+        }
+        Ok(ways)
     }
 
     fn gather(&mut self, all: &mut Ways, more: impl IntoIterator<Item = (Event, Vec<Way>)>) {
@@ -157,9 +202,13 @@ impl Builder<'_> {
                     all.entry(event.clone()).or_insert_with(|| vec![Way::new()]),
                     own.get(event).map_or(&[][..], Vec::as_slice),
                 );
-                self.effort.spend(
-                    known.len() * own.len() * (1 + known.first().map_or(0, Vec::len) / 16),
-                )?;
+                let (ways, width) =
+                    (known.len() * own.len(), 1 + known.first().map_or(0, Vec::len));
+                self.extra_ways += ways.saturating_sub(known.len()) * width;
+                if self.extra_ways > MOST_EXTRA_WAYS {
+                    return Err(Halt::Unfit);
+                }
+                self.effort.spend(ways * (1 + width / 4))?;
                 *known = known
                     .iter()
                     .flat_map(|way| own.iter().map(move |more| [&way[..], more].concat()))
@@ -207,12 +256,8 @@ impl Builder<'_> {
                     events.listed().iter().map(|event| (event.clone(), vec![vec![(part, label)]])),
                 ),
                 Err((name, on_resource)) => {
-                    let partner = on_resource.map(|(verb, resource)| {
-                        (
-                            self.resource(resource, scope),
-                            if matches!(verb, Verb::Lock | Verb::Signal) { RAISE } else { LOWER },
-                        )
-                    });
+                    let partner = on_resource
+                        .map(|(verb, resource)| self.use_resource(resource, verb, part, scope));
                     self.silent.push((name, [(part, label)].into_iter().chain(partner).collect()));
                 }
             }
@@ -220,15 +265,40 @@ impl Builder<'_> {
         Ok(ways)
     }
 
-    fn resource(&mut self, resource: Resource, scope: &mut Scope) -> u32 {
-        *scope.resources.entry(resource).or_insert_with_key(|resource| {
-            let signal_again = matches!(resource, Resource::Semaphore(_)).then_some((1, RAISE, 1));
-            let edges: Vec<_> =
-                [(0, RAISE, 1), (1, LOWER, 0)].into_iter().chain(signal_again).collect();
-            self.parts.push(Nfa::new(2, vec![0], (0..2).collect(), &edges));
-            self.parts.len() as u32 - 1
-        })
+    /// The resource's part, and its label for this step by `user`.
+    fn use_resource(
+        &mut self,
+        resource: Resource,
+        verb: Verb,
+        user: u32,
+        scope: &mut Scope,
+    ) -> (u32, u32) {
+        let (part, users) = scope.resources.entry(resource).or_insert_with(|| {
+            // Its rules follow once all its users are known.
+            self.parts.push(Nfa::new(1, vec![0], Default::default(), &[]));
+            (self.parts.len() as u32 - 1, OrderedSet::default())
+        });
+        (
+            *part,
+            2 * users.insert_full(user).0 as u32
+                + u32::from(matches!(verb, Verb::Unlock | Verb::Wait)),
+        )
     }
+}
+
+/// User `u` raises with label `2u`, and lowers with the next. A lock knows who holds it. That changes
+/// nothing in the whole, but spares a few parts the states in which an outsider frees their lock.
+fn rules(resource: &Resource, users: usize) -> Option<Nfa<u32>> {
+    let is_lock = matches!(resource, Resource::Lock(_));
+    let edges = (0..users as u32).flat_map(|user| {
+        let raised = if is_lock { user + 1 } else { 1 };
+        [(0, 2 * user, raised), (raised, 2 * user + 1, 0)]
+            .into_iter()
+            .chain((!is_lock).then_some((1, 2 * user, 1)))
+    });
+    let states = if is_lock { users + 1 } else { 2 };
+    (states <= MOST_PART_STATES)
+        .then(|| Nfa::new(states, vec![0], (0..states).collect(), &edges.collect::<Vec<_>>()))
 }
 
 /// Whether the flow has locks or semaphores that a scope outside it rules, and any that one in it does.

@@ -12,7 +12,7 @@ use crate::automaton::{Automaton, Edges, Label, Nfa, On, State, Subsets, Watchin
 use crate::base::{Budget, Event, EventSet, Letter, Limit, Map, OrderedSet, Set};
 use crate::flow::{Effort, Flow};
 
-/// Some parts as one automaton, whose letters are the numbers of actions.
+/// Some parts as one automaton, whose letters are the numbers of actions and, after those, of events.
 struct Group {
     nfa: Nfa,
     /// The actions that it has a say in.
@@ -23,7 +23,8 @@ struct Composition {
     groups: Vec<Option<Group>>,
     /// For each action, the groups that have a say in it.
     holders: Vec<Vec<usize>>,
-    is_watched: Vec<bool>,
+    /// For each action, the number of the event that it shows as, unless it is erased.
+    shown: Vec<Option<u32>>,
     purpose: Purpose,
 }
 
@@ -31,19 +32,36 @@ struct Composition {
 const SPIN: Label = Label::Event(Letter(u32::MAX - 1));
 
 impl Network {
-    /// A flow with the words and runs of the network, with all but the watched events erased.
+    /// A flow with the words and runs of the network, with each event shown as another or erased.
     pub fn minimised(
         self,
-        is_watched: impl Fn(&Event) -> bool,
+        shown_as: impl Fn(&Event) -> Option<Event>,
         effort: &mut Effort,
     ) -> Result<Flow, Limit> {
-        let composition = self.composed(is_watched, Purpose::Words, effort)?;
-        Ok(Flow::shuffle(composition.groups.iter().flatten().map(|group| self.flow_of(group))))
+        let mut events = OrderedSet::default();
+        let shown = self.actions.iter().map(|action| match &action.step {
+            Step::Event(event) => Some(events.insert_full(shown_as(event)?).0 as u32),
+            Step::Silent(_) => None,
+        });
+        let composition = self.composed(shown.collect(), Purpose::Words, effort)?;
+        let flow_of = |group: &Group| {
+            let mut own = OrderedSet::default();
+            let nfa = group.nfa.relabeled(|label| {
+                Some(own.insert_full(label.letter()?.index() - self.actions.len()).0 as u32)
+            });
+            Flow::automaton(
+                nfa,
+                own.into_iter().map(|event| EventSet::of([events[event].clone()])).collect(),
+            )
+        };
+        Ok(Flow::shuffle(composition.groups.iter().flatten().map(flow_of)))
     }
 
     /// Whether from every state it can finish or, with `may_spin`, else go on for ever.
     pub fn always_ends(self, may_spin: bool, effort: &mut Effort) -> Result<bool, Limit> {
-        let mut composition = self.composed(|_| false, Purpose::Steps, effort)?;
+        let may_spin = may_spin && !self.has_forks;
+        let mut composition =
+            self.composed(vec![None; self.actions.len()], Purpose::Steps, effort)?;
         let left: Vec<usize> = (0..composition.groups.len())
             .filter(|&group| composition.groups[group].is_some())
             .collect();
@@ -62,7 +80,7 @@ impl Network {
 
     fn composed(
         &self,
-        is_watched: impl Fn(&Event) -> bool,
+        shown: Vec<Option<u32>>,
         purpose: Purpose,
         effort: &mut Effort,
     ) -> Result<Composition, Limit> {
@@ -82,11 +100,7 @@ impl Network {
                 .iter()
                 .map(|action| action.parts.iter().map(|&part| part as usize).collect())
                 .collect(),
-            is_watched: self
-                .actions
-                .iter()
-                .map(|action| matches!(&action.step, Step::Event(event) if is_watched(event)))
-                .collect(),
+            shown,
         };
         for part in 0..self.parts.len() {
             composition.join(part, None, effort)?;
@@ -96,30 +110,19 @@ impl Network {
         }
         Ok(composition)
     }
-
-    fn flow_of(&self, group: &Group) -> Flow {
-        let symbol = |&action: &u32| match &self.actions[action as usize].step {
-            Step::Event(event) => EventSet::of([event.clone()]),
-            Step::Silent(_) => EventSet::all().complement(),
-        };
-        let nfa = group
-            .nfa
-            .relabeled(|label| Some(group.actions.get_index_of(&label.letter()?.0)? as u32));
-        Flow::automaton(nfa, group.actions.iter().map(symbol).collect())
-    }
 }
 
 impl Composition {
     /// Two groups that share an action: those whose joining leaves the fewest more actions in sight
     /// than one of them has now, and of those the smallest.
     fn best_pair(&self, effort: &mut Effort) -> Result<Option<(usize, usize)>, Limit> {
-        // For each pair, how many actions they share, and how many of those would be erased.
+        // For each pair, how many actions they share, and how many of those no other group does.
         let mut shared: Map<(usize, usize), (usize, usize)> = Map::default();
-        for (holders, &is_watched) in self.holders.iter().zip(&self.is_watched) {
+        for holders in &self.holders {
             effort.spend(usize::from(holders.len() > 1) * holders.len() / 2)?;
             for pair in holders.windows(2) {
                 let counts = shared.entry((pair[0], pair[1])).or_default();
-                *counts = (counts.0 + 1, counts.1 + usize::from(holders.len() == 2 && !is_watched));
+                *counts = (counts.0 + 1, counts.1 + usize::from(holders.len() == 2));
             }
         }
         let cost = |(&(first, second), &(common, erased)): (&(usize, usize), &(usize, usize))| {
@@ -144,19 +147,21 @@ impl Composition {
         let sides = [Some(first), second]
             .map(|index| index.and_then(|index| self.groups[index].take()).unwrap_or_else(idle));
         let mut actions = &sides[0].actions | &sides[1].actions;
-        let mut erased = Set::default();
+        let mut private = Map::default();
         for &action in &actions {
             let holders = &mut self.holders[action as usize];
             holders.retain(|&holder| holder != first && Some(holder) != second);
-            if holders.is_empty() && !self.is_watched[action as usize] {
-                erased.insert(action);
+            if holders.is_empty() {
+                let event = self.shown[action as usize]
+                    .map(|event| Letter(self.shown.len() as u32 + event));
+                private.insert(action, event.map_or(Label::Silent(0), Label::Event));
             } else {
                 holders.insert(holders.partition_point(|&holder| holder < first), first);
             }
         }
-        actions.retain(|action| !erased.contains(action));
+        actions.retain(|action| !private.contains_key(action));
         let start = (sides[0].nfa.starts[0], sides[1].nfa.starts[0]);
-        let mut product = Product { sides: &sides, erased, budget: effort.budget() };
+        let mut product = Product { sides: &sides, private, budget: effort.budget() };
         let nfa = match self.purpose {
             Purpose::Words => determinised(&mut product, start),
             Purpose::Steps => saturated(&mut product, start),
@@ -234,7 +239,8 @@ fn saturated(product: &mut Product, start: (State, State)) -> Result<Nfa, Limit>
 
 struct Product<'a> {
     sides: &'a [Group; 2],
-    erased: Set<u32>,
+    /// What each action becomes that no other group has a say in.
+    private: Map<u32, Label>,
     budget: Budget,
 }
 
@@ -265,8 +271,7 @@ impl Automaton for Product<'_> {
             .iter()
             .filter(|edge| !first.actions.contains(&action_of(edge.0)));
         let edges = of_first.chain(of_second.map(|&(label, to)| (label, (left, to))));
-        let shown =
-            |label| if self.erased.contains(&action_of(label)) { Label::Silent(0) } else { label };
+        let shown = |label| self.private.get(&action_of(label)).copied().unwrap_or(label);
         out.extend(edges.map(|(label, to)| (shown(label), to)).filter(|edge| on.admits(edge.0)));
         self.budget
             .spend(1 + (first.nfa.edges_of(left).len() + second.nfa.edges_of(right).len()) / 4)
@@ -277,7 +282,7 @@ impl Automaton for Product<'_> {
     }
 
     fn has_silent_edges(&self) -> bool {
-        !self.erased.is_empty()
+        true
     }
 
     fn budget(&mut self) -> &mut Budget {

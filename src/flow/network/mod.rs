@@ -3,6 +3,7 @@
 //! `build` finds the parts, and `minimise` composes them again with what is hidden erased.
 
 mod build;
+mod forks;
 mod minimise;
 
 use crate::automaton::{Nfa, State};
@@ -20,8 +21,11 @@ pub(crate) struct Network {
     pub parts: Vec<Nfa<u32>>,
     pub actions: Vec<Action>,
     pub has_silent_actions: bool,
-    /// Whether two actions can show as one step.
+    /// Whether it makes choices that the flow leaves open, as when two actions show as one step. A
+    /// run of it that ends badly then need not do so in the flow.
     pub is_ambiguous: bool,
+    /// Forking and joining are steps that the flow lacks, so they can hide a deadlock in a spin.
+    pub has_forks: bool,
 }
 
 /// It can be taken when all its parts offer it, and moves them all.

@@ -4,8 +4,8 @@
 
 use super::watches::{Watch, watches};
 use super::{directed, intervals, stubborn};
-use crate::base::{EventSet, Limit, Word};
-use crate::flow::{Effort, Flow, Network, Purpose, hides_a_sync, project};
+use crate::base::{Alphabet, Event, EventSet, Limit, Word};
+use crate::flow::{Effort, Flow, Network, Purpose, alphabet_of, hides_a_sync, project};
 use crate::prove::finding::{Attempt, Finding};
 use crate::prove::question::{Ending, Question, Relation};
 
@@ -22,19 +22,29 @@ pub(in crate::prove) fn words(
         }
         None => return Ok(Finding::NoUse),
     };
-    let mut is_undecided = false;
+    let (mut is_undecided, is_split) = (false, watches.len() > 1);
     for Watch { events, right } in watches {
-        let left = project(&question.left, &events, effort)?;
+        let alike = alphabet_of(&[&right], std::slice::from_ref(&events));
+        let left = project(&question.left, &events, Some(&alike), effort)?;
         let right = if hides_a_network(&right) {
-            project(&right, &EventSet::all(), effort)?
+            project(&right, &EventSet::all(), None, effort)?
         } else {
             right
         };
+        let is_unique = |event: &Event| alike.events_of(alike.letter(event.as_str())).len() <= 1;
         match settle(&Question { left, right, relation: question.relation }, effort)? {
             Finding::Holds => {}
             Finding::NoUse => is_undecided = true,
-            found @ Finding::Fails(_) if events == EventSet::all() => return Ok(found),
-            Finding::Fails(seen) => return lift(&question.left, events, &seen.word, effort),
+            Finding::Fails(seen)
+                if events == EventSet::all()
+                    && seen.word.blocks().flat_map(|block| block.0).all(is_unique) =>
+            {
+                let found = Finding::Fails(seen);
+                return Ok(if is_split { found.perhaps_not_shortest() } else { found });
+            }
+            Finding::Fails(seen) => {
+                return lift(&question.left, events, any_alike(&seen.word, &alike), effort);
+            }
         }
     }
     Ok(if is_undecided { Finding::NoUse } else { Finding::Holds })
@@ -58,11 +68,24 @@ fn hides_a_network(flow: &Flow) -> bool {
     flow.facts().has_resource || hides_a_sync(flow)
 }
 
-/// A word of `left` in which a watcher of `events` sees `seen`.
-fn lift(left: &Flow, events: EventSet, seen: &Word, effort: &mut Effort) -> Attempt {
-    let right = Flow::shuffle([Flow::of_word(seen), Flow::one_of(events.complement()).repeat(..)]);
+/// The words that differ from `word` only in events of the same letter.
+fn any_alike(word: &Word, alphabet: &Alphabet) -> Flow {
+    let alike = |event: &Event| {
+        Flow::one_of(EventSet::of(
+            alphabet.events_of(alphabet.letter(event.as_str())).iter().chain([event]).cloned(),
+        ))
+    };
+    Flow::sequence(
+        word.blocks()
+            .map(|(events, times)| Flow::sequence(events.iter().map(alike)).repeat(times..=times)),
+    )
+}
+
+/// A word of `left` in which a watcher of `events` sees a word of `seen`.
+fn lift(left: &Flow, events: EventSet, seen: Flow, effort: &mut Effort) -> Attempt {
+    let right = Flow::shuffle([seen.clone(), Flow::one_of(events.complement()).repeat(..)]);
     let question = Question { left: left.clone(), right, relation: Relation::Apart };
-    let watch = Watch { events, right: Flow::of_word(seen) };
+    let watch = Watch { events, right: seen };
     let attempts: [&dyn Fn(&mut Effort) -> Attempt; 3] = [
         &|effort| stubborn::watched(&question, &watch, effort),
         &|effort| intervals::words(&question, effort),

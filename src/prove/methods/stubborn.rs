@@ -19,8 +19,8 @@ pub(in crate::prove) fn runs(flow: &Flow, ending: Ending, effort: &mut Effort) -
         return Ok(Finding::NoUse);
     };
     let path = match ending {
-        Ending::Stuck => search(&network, Goal::Deadlock, effort)?,
-        Ending::Doomed => {
+        Ending::Stuck if !network.has_forks => search(&network, Goal::Deadlock, effort)?,
+        _ => {
             network.add_ending();
             doomed_run(&network, effort)?
         }
