@@ -11,7 +11,9 @@ use quickcheck::{Arbitrary, Gen};
 use reference::check_property;
 use reference::generate::{below, pick};
 
-const SPECS: [&str; 8] = [
+const SPECS: [&str; 10] = [
+    "(connection_opened (request_received \"response sent\" | timed_out) connection_closed)*",
+    "seq(i in 1..30, step.i)*",
     "(a (b c | d) e)*",
     "(a a b | \"x, y\" überweisen)*",
     "(a b c)* || (d e)* || ((long_event_name_1 long_event_name_2)*)",
@@ -40,6 +42,8 @@ type Finding = (Outcome, Option<(Place, Event, Option<Event>)>);
 struct Sample {
     spec: &'static str,
     has_lines: bool,
+    /// Spaced evenly, with nearly every trace finished, as a program would write it.
+    is_tidy: bool,
     text: String,
     findings: Vec<Finding>,
 }
@@ -56,9 +60,12 @@ impl Sample {
         let line_end = pick(g, &["\n", "\r\n"]);
         let stray_at = len.saturating_sub(1 + below(g, 6));
         let (mut previous, mut rejection) = (None, None);
-        let strays = below(g, 3) == 0;
+        let strays = below(g, if self.is_tidy { 100 } else { 3 }) == 0;
         matcher.reset();
-        for step in 0..len {
+        for step in 0..len + 100 {
+            if step >= len && (!self.is_tidy || strays || matcher.outcome().is_accepted()) {
+                break;
+            }
             let expected = matcher.expected();
             let mut options = if expected.is_complement() {
                 ["a", "b"].map(Event::from).into()
@@ -83,6 +90,7 @@ impl Sample {
             }
             let gap =
                 pick(g, &[" ", " ", ",", ", ", "\t", if self.has_lines { " " } else { line_end }]);
+            let gap = if self.is_tidy { " " } else { gap };
             let written = format!("{event}{gap}");
             self.text += &written;
             place.column += written.chars().count() as u64;
@@ -90,6 +98,9 @@ impl Sample {
                 *place = Place { line: place.line + 1, column: 1 };
             }
             previous = Some(event);
+        }
+        if self.is_tidy && bool::arbitrary(g) {
+            self.text.truncate(self.text.trim_end_matches(' ').len());
         }
         self.text += line_end;
         *place = Place { line: place.line + 1, column: 1 };
@@ -102,6 +113,7 @@ impl Arbitrary for Sample {
         let mut sample = Self {
             spec: pick(g, &SPECS),
             has_lines: below(g, 3) > 0,
+            is_tidy: bool::arbitrary(g),
             text: String::new(),
             findings: Vec::new(),
         };
@@ -161,5 +173,5 @@ fn streams_and_files_agree_with_single_events() {
         std::fs::write(&file, &sample.text).unwrap();
         assert!(findings_in(Input::open(&file).unwrap(), &sample, 3) == sample.findings);
     }
-    check_property(40, 8, property as fn(Sample));
+    check_property(60, 8, property as fn(Sample));
 }

@@ -100,8 +100,11 @@ fn matas(python: &str, script: &str, files: &[std::path::PathBuf; 2]) -> Times {
             .args([&PATIENCE.to_string(), python, script])
             .args(files)
             .args(direction)
-            .output();
-        let printed = String::from_utf8(output.expect("Python").stdout).unwrap_or_default();
+            .output()
+            .expect("Python");
+        let has_timed_out = output.status.code() == Some(124);
+        assert!(output.status.success() || has_timed_out, "Mata failed: {output:?}");
+        let printed = String::from_utf8_lossy(&output.stdout);
         match *printed.split_whitespace().flat_map(str::parse).collect::<Vec<f64>>() {
             [reading, deciding] => Times { deciding, whole: reading + deciding },
             _ => Times { deciding: f64::from(PATIENCE) * 1e3, whole: f64::from(PATIENCE) * 1e3 },
