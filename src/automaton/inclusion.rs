@@ -69,10 +69,12 @@ impl<A: Automaton<State: Ord>> Automaton for Difference<A> {
 /// since a subset can only be within one that has that member.
 const MOST_SCANNED: usize = 128;
 
+type Kept<State> = SmallVec<[Subset<State>; 4]>;
+
 pub(crate) struct Antichain<State> {
     seen: Set<Pair<State>>,
-    first_kept: Map<State, SmallVec<[Subset<State>; 4]>>,
-    later_kept: Map<(State, Option<State>), SmallVec<[Subset<State>; 4]>>,
+    first_kept: Map<State, Kept<State>>,
+    later_kept: Map<(State, Option<State>), Kept<State>>,
     /// For each subset by number, a Bloom filter of its members, which rules out most comparisons.
     filters: Vec<u128>,
     /// The comparisons of large subsets, which many left states repeat.

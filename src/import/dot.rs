@@ -3,6 +3,8 @@
 //! An arrow from a point, or from a node that is not shown, marks a start. A double ring marks a
 //! final state. An edge's label lists its events, on lines or between commas.
 
+use std::collections::hash_map::Entry;
+
 use graphviz_rust::dot_structures::{
     Attribute, EdgeTy, Graph as Dot, GraphAttributes, Id, Stmt, Vertex,
 };
@@ -158,10 +160,10 @@ impl Drawing {
             }
             let key =
                 (label, value(attributes, "style").contains("dashed") && label.ends_with(')'));
-            if !symbols.contains_key(&key) {
+            if let Entry::Vacant(unseen) = symbols.entry(key) {
                 let first = graph.symbols.len() as u32;
                 graph.symbols.extend(if key.1 { vec![None] } else { symbols_of(label)? });
-                symbols.insert(key, (first..graph.symbols.len() as u32).collect());
+                unseen.insert((first..graph.symbols.len() as u32).collect());
             }
             graph
                 .edges
