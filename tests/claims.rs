@@ -2,7 +2,7 @@
 
 mod reference;
 
-use flowexpr::{Decision, Limits, Spec, Verdict};
+use flowexpr::{Decision, Flow, Limits, Spec, Verdict};
 use quickcheck::TestResult;
 use reference::automata::Dfa;
 use reference::expr::{Binary, Expr, Unary, spec};
@@ -119,4 +119,12 @@ fn no_verdict_about_a_closure_contradicts_the_sets() {
         })
     }
     check_property(200, 8, property as fn(Twins) -> TestResult);
+}
+
+#[test]
+fn states_explored_to_minimise_an_operator_are_counted() {
+    let parse = |text| Flow::parse(text).unwrap();
+    let (overlap, nothing) = (parse("(a b c d)* & _* b a"), parse("a & b"));
+    let decision = overlap.subset_of(&nothing, Limits::default());
+    assert!(decision.holds() && decision.explored >= 4);
 }

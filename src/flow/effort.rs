@@ -73,6 +73,7 @@ impl Effort {
         stepper.budget = self.budget();
         let result = stepper.budget.look_at_clock().and_then(|()| body(self, &mut stepper));
         self.settle(&stepper.budget);
+        self.explored += stepper.explored_eagerly;
         result
     }
 

@@ -426,6 +426,7 @@ impl Lowering<'_> {
         self.stepper.budget.restore(outer);
         let dfa = if matches!(dfa, Err(Limit::Unbounded)) { None } else { dfa? };
         self.too_large += usize::from(dfa.is_none());
+        self.stepper.explored_eagerly += dfa.as_ref().map_or(0, Nfa::len);
         Ok(dfa)
     }
 

@@ -83,6 +83,8 @@ pub(crate) struct Stepper {
     pub outside_memory: usize,
     /// The work that lowering may put into minimising one operator.
     pub eagerness: u64,
+    /// The states that it has explored for that.
+    pub(super) explored_eagerly: usize,
     pub(super) terms: Terms,
     pub(super) memo: Memo,
     pub(super) guards: Interner<Guard>,
@@ -103,6 +105,7 @@ impl Stepper {
             traits: Traits::default(),
             outside_memory: 0,
             eagerness: Self::EAGERNESS,
+            explored_eagerly: 0,
             terms: Terms::new(),
             memo: Memo::default(),
             guards: Interner::starting_with([Guard::default()]),
