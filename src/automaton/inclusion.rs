@@ -4,14 +4,11 @@
 //! smaller subset fails at least as soon, so only an antichain of pairs is kept (De Wulf, Doyen,
 //! Henzinger and Raskin, CAV 2006).
 
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::search::Pruning;
 use super::{Automaton, Edges, Label, On, Subset, Subsets};
-use crate::base::{Budget, Id, Limit, Map, Set};
+use crate::base::{Budget, Id, Limit, Map, Set, bloom_filter};
 
 type Pair<State> = (State, Subset<State>);
 
@@ -113,13 +110,7 @@ impl<A: Automaton<State: Ord>> Pruning<Difference<A>> for Antichain<A::State> {
             return false;
         }
         for unfiltered in self.filters.len()..=right.index() {
-            let bit = |member| 1 << (FxBuildHasher.hash_one(member) % u64::from(u128::BITS));
-            self.filters.push(
-                subsets
-                    .members(Id::at(unfiltered))
-                    .iter()
-                    .fold(0, |filter, member| filter | bit(member)),
-            );
+            self.filters.push(bloom_filter(subsets.members(Id::at(unfiltered))));
         }
         let absent = !self.filters[right.index()];
         let mut covers = |&earlier: &Subset<A::State>| {

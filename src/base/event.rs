@@ -18,6 +18,18 @@ impl Event {
         &self.0
     }
 
+    /// No trace can hold a NUL.
+    const RESERVED: &str = "\0\0";
+
+    /// An event for the library's own use, which no trace can hold.
+    pub(crate) fn reserved(name: &str) -> Self {
+        format!("{}{name}", Self::RESERVED).into()
+    }
+
+    pub(crate) fn reserved_name(&self) -> Option<&str> {
+        self.0.strip_prefix(Self::RESERVED)
+    }
+
     pub(crate) fn quoted(&self) -> String {
         let escaped = self.0.chars().map(|c| match c {
             '"' | '\\' => format!("\\{c}"),

@@ -11,6 +11,8 @@ mod quoting;
 mod source;
 mod word;
 
+use std::hash::{BuildHasher, Hash};
+
 pub(crate) use alphabet::{Alphabet, AlphabetBuilder};
 pub(crate) use budget::Budget;
 pub use budget::{Limit, Limits};
@@ -31,6 +33,12 @@ pub(crate) type OrderedSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>
 /// Runs `body` with stack to spare. Every recursion over the user's input goes through here.
 pub(crate) fn descend<R>(body: impl FnOnce() -> R) -> R {
     stacker::maybe_grow(128 << 10, 4 << 20, body)
+}
+
+/// One bit for each item. A set can be within another only if its filter is.
+pub(crate) fn bloom_filter<T: Hash>(items: &[T]) -> u128 {
+    let bit = |item| 1 << (rustc_hash::FxBuildHasher.hash_one(item) % u64::from(u128::BITS));
+    items.iter().fold(0, |filter, item| filter | bit(item))
 }
 
 /// `1234567` as `1,234,567`.

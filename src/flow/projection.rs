@@ -61,6 +61,10 @@ impl<'a> Projection<'a> {
         self.listed.contains(event) != self.kept.is_complement()
     }
 
+    fn erases_all_of(&self, flow: &Flow) -> bool {
+        flow.facts().event_bits & self.bits == 0 && !flow.facts().may_get_stuck
+    }
+
     fn shown_as(&self, event: &Event) -> Option<Event> {
         let first_alike = self
             .alike
@@ -78,8 +82,7 @@ impl<'a> Projection<'a> {
     }
 
     fn minimised(&mut self, flow: &Flow, effort: &mut Effort) -> Result<Flow, Limit> {
-        let network =
-            Network::new(flow, Purpose::Words, effort)?.filter(|network| network.parts.len() > 1);
+        let network = Network::new(flow, Purpose::Words, effort)?;
         network.map_or_else(
             || Ok(self.hidden(flow)),
             |network| network.minimised(|event| self.shown_as(event), effort),
@@ -96,8 +99,7 @@ impl<'a> Projection<'a> {
 
     /// For a flow with no locks or semaphores.
     fn flow(&mut self, flow: &Flow, effort: &mut Effort) -> Result<Flow, Limit> {
-        let facts = flow.facts();
-        if facts.event_bits & self.bits == 0 && !facts.may_get_stuck {
+        if self.erases_all_of(flow) {
             return Ok(self.empty.clone());
         }
         if let Some(known) = self.known.get(&flow.identity()) {
@@ -124,13 +126,10 @@ impl<'a> Projection<'a> {
                 effort.spend(parts.len() / 16)?;
                 let mut left = Vec::new();
                 // Most operands of a wide flow have no watched event, and are passed over here.
-                for part in parts
-                    .iter()
-                    .filter(|part| {
-                        part.facts().event_bits & self.bits != 0 || part.facts().may_get_stuck
-                    })
-                    .collect::<Vec<_>>()
-                {
+                for part in parts {
+                    if self.erases_all_of(part) {
+                        continue;
+                    }
                     left.extend(
                         Some(self.flow(part, effort)?)
                             .filter(|part| part.identity() != self.empty.identity()),

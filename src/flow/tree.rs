@@ -1,13 +1,10 @@
 //! A flow as it was written, with its names resolved.
 
 use std::fmt;
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::FxBuildHasher;
-
 use crate::automaton::Nfa;
-use crate::base::{Event, EventSet, descend};
+use crate::base::{Event, EventSet, bloom_filter, descend};
 
 /// A flow expression: a set of words, and the runs that lead to them or get stuck.
 ///
@@ -119,12 +116,7 @@ impl Facts {
 
 /// One bit for each event, or all of them for a complement.
 pub(crate) fn bits_of(events: &EventSet) -> u128 {
-    let bit = |event| 1 << (FxBuildHasher.hash_one(event) % u64::from(u128::BITS));
-    if events.is_complement() {
-        u128::MAX
-    } else {
-        events.listed().iter().fold(0, |bits, event| bits | bit(event))
-    }
+    if events.is_complement() { u128::MAX } else { bloom_filter(events.listed()) }
 }
 
 impl Kind {

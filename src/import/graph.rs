@@ -19,7 +19,7 @@ pub(super) struct Graph {
 impl Graph {
     pub fn into_flow(self, state_count: usize) -> Flow {
         // An edge that reads nothing reads an event that no trace can hold, which is then hidden.
-        let nothing = Event::from("\0\0");
+        let nothing = Event::reserved("");
         let has_empty_edges = self.symbols.contains(&None);
         let symbols = self.symbols.into_iter().map(|symbol| match symbol {
             None => EventSet::of([nothing.clone()]),

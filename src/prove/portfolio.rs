@@ -19,7 +19,7 @@ const GROWTH: u64 = 6;
 const POLISH: u64 = 2_000_000;
 
 /// The order for questions about words. Those that only read structure come first.
-const FOR_WORDS: [Method; 7] = [
+pub(super) const FOR_WORDS: [Method; 7] = [
     Method::Laws,
     Method::Projection,
     Method::Intervals,

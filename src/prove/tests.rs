@@ -2,7 +2,7 @@
 
 use quickcheck::{Arbitrary, Gen};
 
-use super::portfolio::Prover;
+use super::portfolio::{FOR_WORDS, Prover};
 use super::{Method, Verdict};
 use crate::reference::automata::Dfa;
 use crate::reference::check_property;
@@ -10,14 +10,9 @@ use crate::reference::expr::{Binary, Expr, Unary, spec};
 use crate::reference::generate::{Twins, below, expression, mutated, pick};
 use crate::{Check, Limit, Limits, Loader, Progress, Spec};
 
-const METHODS: [Method; 6] = [
-    Method::Laws,
-    Method::Projection,
-    Method::Intervals,
-    Method::Directed,
-    Method::StubbornSets,
-    Method::Antichains,
-];
+fn shortcuts() -> impl Iterator<Item = Method> {
+    FOR_WORDS.into_iter().filter(|&method| method != Method::Search)
+}
 
 const CLAIMS: &str = "
     fluent busy = on a off b
@@ -35,7 +30,7 @@ fn assert_methods_agree(check: &Check, context: &str) -> Vec<Method> {
     let decide =
         |method| check.decide_with(&Prover::only(method, Limits::default().memory(64 << 20)));
     let plain = decide(Method::Search);
-    let decided = METHODS.into_iter().filter(|&method| {
+    let decided = shortcuts().filter(|&method| {
         let own = decide(method);
         let context = format!(
             "{method:?} on `{}` in\n{context}\ngave {own:?}\nand the search {plain:?}",
@@ -201,7 +196,7 @@ fn on_near_misses_of_the_designs() {
             );
         }
     }
-    for method in METHODS {
+    for method in shortcuts() {
         assert!(
             used.iter().filter(|&&each| each == method).count() > 50,
             "{method:?} decided too little"

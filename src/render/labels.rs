@@ -88,16 +88,13 @@ fn arrow_text(Drawn { stepper, .. }: &Drawn, edges: &[&Edge<usize>]) -> Vec<Stri
     lines.collect::<Vec<_>>().iter().flat_map(|text| text.lines().map(str::to_owned)).collect()
 }
 
-/// The event that stands for a part with a panel of its own. No trace can hold it.
+/// The event that stands for a part with a panel of its own.
 pub(super) fn stand_in(title: &str) -> Event {
-    format!("\0\0{title}").into()
+    Event::reserved(title)
 }
 
 fn event_text(event: &Event) -> String {
-    event
-        .as_str()
-        .strip_prefix("\0\0")
-        .map_or_else(|| event.to_string(), |title| format!("⟨{title}⟩"))
+    event.reserved_name().map_or_else(|| event.to_string(), |title| format!("⟨{title}⟩"))
 }
 
 fn counter_name(index: usize) -> String {

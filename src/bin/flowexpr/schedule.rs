@@ -32,6 +32,9 @@ pub fn decide_all(
     let mut undecided: Vec<usize> = (0..checks.len()).collect();
     // Threads share the memory, so a claim that runs out of its share is tried again alone.
     for threads in [threads, 1] {
+        if undecided.is_empty() {
+            break;
+        }
         let (indices, limits) = (std::mem::take(&mut undecided), common.limits_for_one_of(threads));
         side_by_side(
             &indices,

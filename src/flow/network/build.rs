@@ -34,7 +34,7 @@ impl From<Limit> for Halt {
 }
 
 impl Network {
-    /// `None` if the flow has a wildcard, or a part with too many states.
+    /// `None` if the flow is all one part, or has a wildcard or a part with too many states.
     pub fn new(flow: &Flow, purpose: Purpose, effort: &mut Effort) -> Result<Option<Self>, Limit> {
         if flow.facts().has_wildcard || flow.facts().has_closure {
             return Ok(None);
@@ -50,7 +50,7 @@ impl Network {
             extra_ways: 0,
         };
         match builder.operand(flow, false) {
-            Ok(ways) => Ok(Some(builder.finish(ways))),
+            Ok(ways) => Ok((builder.parts.len() > 1).then(|| builder.finish(ways))),
             Err(Halt::Limit(limit)) => Err(limit),
             Err(Halt::Unfit) => Ok(None),
         }

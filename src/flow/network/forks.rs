@@ -15,9 +15,9 @@ const MOST_FORKS: usize = 100;
 pub(super) const FORK: u32 = 0;
 pub(super) const JOIN: u32 = 1;
 
-/// The event with which the controlling part forks or joins. No trace can hold it.
+/// The event with which the controlling part forks or joins.
 pub(super) fn marker(number: usize, kind: u32) -> Event {
-    format!("\0\0{number} {kind}").into()
+    Event::reserved(&format!("{number} {kind}"))
 }
 
 /// A label that no part has of its own, for the fork whose parts start at `first_part`.

@@ -52,9 +52,7 @@ pub(in crate::prove) fn words(
 
 /// It only proves: what is left of the network has no steps to show.
 pub(in crate::prove) fn runs(flow: &Flow, ending: Ending, effort: &mut Effort) -> Attempt {
-    let Some(network) =
-        Network::new(flow, Purpose::Steps, effort)?.filter(|network| network.parts.len() > 1)
-    else {
+    let Some(network) = Network::new(flow, Purpose::Steps, effort)? else {
         return Ok(Finding::NoUse);
     };
     Ok(if network.always_ends(ending == Ending::Stuck, effort)? {

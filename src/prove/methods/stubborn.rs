@@ -13,9 +13,7 @@ use crate::prove::finding::{Attempt, Finding, Path, finding};
 use crate::prove::question::{Ending, Question, Relation};
 
 pub(in crate::prove) fn runs(flow: &Flow, ending: Ending, effort: &mut Effort) -> Attempt {
-    let Some(mut network) =
-        Network::new(flow, Purpose::Steps, effort)?.filter(|network| network.parts.len() > 1)
-    else {
+    let Some(mut network) = Network::new(flow, Purpose::Steps, effort)? else {
         return Ok(Finding::NoUse);
     };
     let path = match ending {
