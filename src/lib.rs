@@ -22,6 +22,7 @@
 //! # Ok::<(), flowexpr::Diagnostic>(())
 //! ```
 
+mod arith;
 mod automaton;
 mod base;
 mod counter;

@@ -76,6 +76,9 @@ pub fn run(scratch: &Path) {
     for (spec, words) in [
         ("(a b | a c | b a)||*", &["ab", "ac", "ba"][..]),
         ("(a b a c)||*", &["abac"]),
+        ("(a b a b)||*", &["abab"]),
+        ("(a b | b c | c a)||*", &["ab", "bc", "ca"]),
+        ("(a b c | b c a | c a b)||*", &["abc", "bca", "cab"]),
         ("_* a _{100000}", &["a", "b"]),
     ] {
         let events = write_copies(&path, words, &mut random);

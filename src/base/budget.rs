@@ -64,6 +64,8 @@ pub enum Limit {
     Unbounded,
     /// A trace has more events than 64 bits can count.
     Length,
+    /// The arithmetic of a proof needed more than 128 bits, or endless case splits.
+    Overflow,
     /// The matcher did not confirm a witness. That is a bug, and no verdict rests on it.
     Replay,
 }
@@ -77,6 +79,7 @@ impl fmt::Display for Limit {
             }
             Self::Unbounded => f.write_str("the states to search have no bound"),
             Self::Length => f.write_str("the trace has more than 2^64 events"),
+            Self::Overflow => f.write_str("the arithmetic grew too large"),
             Self::Replay => f.write_str("a witness did not replay, which is a bug in flowexpr"),
         }
     }

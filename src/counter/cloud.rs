@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::intervals::Intervals;
 use super::{Count, Guard, Values};
+use crate::arith::gcd;
 use crate::base::OrderedMap;
 
 type Vector = SmallVec<[i128; 3]>;
@@ -33,6 +34,10 @@ impl Cloud {
 
     pub fn is_empty(&self) -> bool {
         self.lines.is_empty()
+    }
+
+    pub fn segment_count(&self) -> usize {
+        self.lines.values().map(Intervals::interval_count).sum()
     }
 
     pub fn only_point(&self) -> Option<Values> {
@@ -189,8 +194,4 @@ fn passing(origin: &[i128], direction: &[i128], guard: &Guard) -> (i128, i128) {
             step => (first.max(-(-low).div_euclid(step)), last.min(high.div_euclid(step))),
         }
     })
-}
-
-fn gcd(a: i128, b: i128) -> i128 {
-    if b == 0 { a.abs() } else { gcd(b, a % b) }
 }

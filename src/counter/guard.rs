@@ -2,6 +2,9 @@
 
 use smallvec::SmallVec;
 
+use crate::arith::{Constraint, Linear};
+use crate::base::Limit;
+
 /// `low <= counter <= high`
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Test {
@@ -36,6 +39,25 @@ impl Guard {
 
     pub fn holds(&self, values: &[u64]) -> bool {
         self.0.iter().all(|test| test.holds(values))
+    }
+
+    /// As constraints, where each counter has one of these values.
+    pub fn constraints(&self, values: &[Linear]) -> Result<Vec<Constraint>, Limit> {
+        let mut constraints = Vec::new();
+        for &Test { counter, low, high } in &self.0 {
+            let value = &values[counter as usize];
+            if low == high {
+                constraints.push(Constraint::zero(value.clone().plus(-i128::from(low))?));
+                continue;
+            }
+            if low > 0 {
+                constraints.push(Constraint::at_least(value.clone(), low.into())?);
+            }
+            if high < u64::MAX {
+                constraints.push(Constraint::at_most(value, high.into())?);
+            }
+        }
+        Ok(constraints)
     }
 
     pub fn require(&mut self, test: Test) {

@@ -3,6 +3,8 @@
 mod cloud;
 mod guard;
 mod intervals;
+mod solid;
+mod sweep;
 mod system;
 mod zone;
 
@@ -10,6 +12,8 @@ use smallvec::SmallVec;
 
 pub(crate) use cloud::Cloud;
 pub(crate) use guard::{Guard, Test};
+pub(crate) use solid::{MOST_PIECES, Solid, Swept};
+pub(crate) use sweep::Slide;
 pub(crate) use system::{Control, CounterSystem};
 pub(crate) use zone::Zone;
 

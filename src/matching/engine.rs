@@ -36,7 +36,7 @@ pub(super) struct Engine {
     pub opening: Opening,
     pub start_rows: Vec<Row>,
     start_terms: Vec<Term>,
-    tuning: Tuning,
+    pub tuning: Tuning,
     lanes: Lanes,
     /// The cache is flushed when it passes this size.
     flush_at: usize,
@@ -228,8 +228,7 @@ impl Engine {
             .map(|&row| old.state(row).shapes.to_vec())
             .collect();
         let scattered = positions.iter_mut().flat_map(|position| position.scattered.values_mut());
-        let mut roots: Vec<&mut Term> =
-            scattered.flat_map(|scatter| &mut scatter.clouds).map(|(shape, _)| shape).collect();
+        let mut roots: Vec<&mut Term> = scattered.flat_map(Scatter::shapes).collect();
         roots.extend(shapes.iter_mut().flatten().map(|(shape, _)| shape));
         self.stepper.retain(&mut roots);
         for (row, shapes) in

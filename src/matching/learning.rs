@@ -11,7 +11,7 @@ use super::table::{Case, Effect, Row, SPECIAL, State, is_plain};
 use crate::automaton::On;
 use crate::base::{Letter, Limit};
 use crate::counter::{Count, Guard, Update, apply};
-use crate::flow::Term;
+use crate::flow::{Opening, Term};
 
 impl Engine {
     /// Takes an event, or leaves the position as it is and returns false.
@@ -100,9 +100,9 @@ impl Engine {
     fn scatter(&mut self, position: &Position, part: usize) -> Result<Scatter, Limit> {
         match position.scattered.get(&part) {
             Some(scatter) => Ok(scatter.clone()),
-            None => self
-                .frontier(position, part)
-                .and_then(|frontier| Scatter::new(&mut self.stepper, frontier)),
+            None => self.frontier(position, part).and_then(|frontier| {
+                Scatter::new(&mut self.stepper, frontier, self.tuning.most_segments)
+            }),
         }
     }
 
@@ -214,10 +214,13 @@ impl Engine {
         } else {
             let next = self.frontier(position, part)?.after(&mut self.stepper, letter)?;
             state.is_lossy = next.is_lossy;
+            let is_wide =
+                next.terms.len() > self.tuning.most_plain_terms && self.stepper.traits.has_closure;
+            let opening = if is_wide { Opening::Above(0) } else { self.opening };
             images = next
                 .terms
                 .into_iter()
-                .map(|term| self.stepper.split(term, self.opening))
+                .map(|term| self.stepper.split(term, opening))
                 .collect::<Result<_, _>>()?;
         }
         images.sort_unstable();

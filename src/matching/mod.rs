@@ -3,7 +3,7 @@
 //! From the slowest and most general to the fastest:
 //!
 //! - `concrete` steps a set of terms.
-//! - `scatter` steps shapes, each with a cloud of counter values.
+//! - `scatter` steps shapes, each with a cloud or a solid of counter values.
 //! - `table` caches steps as a DFA, with registers where each shape has one set of values.
 //! - `counting` and `lanes` run over that table, and stop at any cell that they cannot handle.
 //!

@@ -18,13 +18,19 @@ fn flow_of(expr: &Expr) -> Flow {
     Spec::parse(&spec(&[expr], "")).unwrap().flow("A").unwrap()
 }
 
-/// The default; registers, clouds and routing wherever they can serve; and no cache to speak of.
-fn matchers(expr: &Expr) -> [Matcher; 3] {
+/// The default; registers, clouds and routing wherever they can serve; solids in place of clouds;
+/// and no cache to speak of.
+fn matchers(expr: &Expr) -> [Matcher; 4] {
     let (flow, default) = (flow_of(expr), Tuning::default());
     let eager =
         Tuning { most_joined_states: 0, eagerness: 0, first_opening: Opening::Above(0), ..default };
-    [default, eager, Tuning { cache_size: 0, ..eager }]
-        .map(|tuning| Matcher::tuned(&flow, Limits::default(), tuning))
+    [
+        default,
+        Tuning { most_segments: usize::MAX, ..eager },
+        Tuning { most_segments: 0, ..eager },
+        Tuning { cache_size: 0, ..eager },
+    ]
+    .map(|tuning| Matcher::tuned(&flow, Limits::default(), tuning))
 }
 
 fn outcome_of(matcher: &mut Matcher, word: &[char]) -> Outcome {
@@ -219,7 +225,7 @@ fn large_counts_agree_with_the_automata() {
         );
         assert_agrees_with_automaton(&expr, &dfa, &walks);
         for (matcher, (event, times)) in
-            matchers(&expr).iter_mut().zip([('a', 35), ('b', 41), ('a', 500)])
+            matchers(&expr).iter_mut().zip([('a', 35), ('b', 41), ('b', 77), ('a', 500)])
         {
             let one_by_one = outcome_of(matcher, &vec![event; times]);
             matcher.reset();
@@ -239,11 +245,36 @@ impl Arbitrary for Body {
     fn arbitrary(g: &mut Gen) -> Self {
         let word = |g: &mut Gen| {
             let events: Vec<Expr> =
-                (0..2 + below(g, 2)).map(|_| Expr::event(pick(g, &['a', 'b', 'c']))).collect();
+                (0..2 + below(g, 3)).map(|_| Expr::event(pick(g, &['a', 'b', 'c']))).collect();
             events.into_iter().reduce(|a, b| a.with(Binary::Then, b)).unwrap()
         };
         Self(if bool::arbitrary(g) { word(g) } else { word(g).with(Binary::Or, word(g)) })
     }
+}
+
+/// Bounds, contexts and exits that a solid must pass through, or hand back to the clouds.
+#[test]
+fn solids_agree_with_clouds() {
+    fn property(Body(body): Body, Body(other): Body, dice: Dice) {
+        let copies = |most| body.clone().under(Unary::Copies(2, most));
+        let again = |expr: Expr| expr.under(Unary::Repeat(0, None));
+        for expr in [
+            copies(Some(14)),
+            again(copies(None).with(Binary::Then, other.clone())),
+            copies(None).with(Binary::Shuffle, other.clone()),
+            copies(None).with(Binary::Sync, again(other.clone().with(Binary::Or, body.clone()))),
+            again(body.clone()).with(Binary::Then, other.clone()).under(Unary::Copies(0, None)),
+        ] {
+            let [_, mut clouds, mut solids, _] = matchers(&expr);
+            for roll in &dice.0[..30] {
+                let mut events = EVENTS.iter().cycle().skip(*roll).take(4).map(char::to_string);
+                let Some(event) = events.find(|event| clouds.clone().feed(event)) else { break };
+                assert!(clouds.feed(&event) && solids.feed(&event), "{expr:?}");
+                assert_eq!(solids.outcome(), clouds.outcome(), "{expr:?}");
+            }
+        }
+    }
+    check_property(12, 8, property as fn(Body, Body, Dice));
 }
 
 #[test]

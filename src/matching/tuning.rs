@@ -12,6 +12,10 @@ pub(super) struct Tuning {
     pub first_opening: Opening,
     /// Once the states of the table have this many shapes, all counts become counters.
     pub most_shapes_before_opening: usize,
+    /// So do those of a closure in a state that would have more terms than this.
+    pub most_plain_terms: usize,
+    /// Counter values that spread over more line segments than this are kept as a polytope.
+    pub most_segments: usize,
     /// How far the cache may grow between flushes, in bytes; 0 flushes it at every miss.
     pub cache_size: usize,
 }
@@ -23,6 +27,8 @@ impl Default for Tuning {
             eagerness: Stepper::EAGERNESS,
             first_opening: Opening::Above(32),
             most_shapes_before_opening: 200_000,
+            most_plain_terms: 100,
+            most_segments: 8,
             cache_size: 128 << 20,
         }
     }
