@@ -1,19 +1,38 @@
-//! Exact linear integer arithmetic.
+//! Exact linear integer arithmetic, and a prover for counter systems. It knows nothing of flows.
+//!
+//! - `linear`, `constraint`, `simplex` and `solver` decide constraints. An answer of "no" comes with
+//!   a `refutation` that can be checked.
+//! - `basis`, `shadow` and `union` keep a polytope up to date, for matching.
+//! - `prover` takes a `system`. It collects `samples`, finds `facts` going `forward`, and searches
+//!   `backward` with `acceleration` and `widening`. `invariant` checks what comes out.
 
+mod acceleration;
+mod backward;
 mod basis;
 mod constraint;
+mod escape;
+mod facts;
+mod forward;
+mod invariant;
 mod linear;
+mod projection;
+mod prover;
 mod refutation;
+mod samples;
 mod shadow;
 mod simplex;
 mod solver;
+mod system;
 #[cfg(test)]
 mod tests;
 mod union;
+mod widening;
 
 pub(crate) use basis::Basis;
 pub(crate) use constraint::{Constraint, Polyhedron};
-pub(crate) use linear::{Linear, Point, Variable, gcd};
-pub(crate) use refutation::Refutation;
+pub(crate) use escape::Ranked;
+pub(crate) use invariant::{Invariant, Region};
+pub(crate) use linear::{Linear, Variable, gcd};
+pub(crate) use prover::{Outcome, avoids_goal, can_always_reach_goal};
 pub(crate) use shadow::{Face, Normal, Shadows};
-pub(crate) use solver::{Answer, Solver};
+pub(crate) use system::{GOAL, Location, START, Stretch, System, Transition};

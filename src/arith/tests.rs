@@ -3,7 +3,9 @@
 use quickcheck::{Arbitrary, Gen};
 
 use super::constraint::contains;
-use super::{Answer, Constraint, Linear, Point, Polyhedron, Shadows, Solver};
+use super::linear::Point;
+use super::solver::{Answer, Solver};
+use super::{Constraint, Linear, Polyhedron, Shadows};
 use crate::base::{Budget, Limits};
 use crate::reference::check_property;
 use crate::reference::generate::below;

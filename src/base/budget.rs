@@ -66,7 +66,7 @@ pub enum Limit {
     Length,
     /// The arithmetic of a proof needed more than 128 bits, or endless case splits.
     Overflow,
-    /// The matcher did not confirm a witness. That is a bug, and no verdict rests on it.
+    /// A witness did not replay, or an invariant did not pass its check. That is a bug, and no verdict rests on it.
     Replay,
 }
 
@@ -80,7 +80,9 @@ impl fmt::Display for Limit {
             Self::Unbounded => f.write_str("the states to search have no bound"),
             Self::Length => f.write_str("the trace has more than 2^64 events"),
             Self::Overflow => f.write_str("the arithmetic grew too large"),
-            Self::Replay => f.write_str("a witness did not replay, which is a bug in flowexpr"),
+            Self::Replay => f.write_str(
+                "a witness or an invariant failed its check, which is a bug in flowexpr",
+            ),
         }
     }
 }
@@ -147,6 +149,10 @@ impl Budget {
 
     pub fn work(&self) -> u64 {
         self.work
+    }
+
+    pub fn left(&self) -> u64 {
+        self.horizon.saturating_sub(self.work)
     }
 
     pub fn is_past_horizon(&self) -> bool {

@@ -18,6 +18,13 @@ impl Test {
         (self.low..=self.high).contains(&values[self.counter as usize])
     }
 
+    /// The tests for being below its range, and above.
+    pub fn failures(self) -> impl Iterator<Item = Self> {
+        let below = self.low.checked_sub(1).map(|high| Self { low: 0, high, ..self });
+        let above = self.high.checked_add(1).map(|low| Self { low, high: u64::MAX, ..self });
+        below.into_iter().chain(above)
+    }
+
     /// For `values` that fail this test, the widest test that they pass and that rules it out.
     pub fn refuted_by(self, values: &[u64]) -> Self {
         if values[self.counter as usize] < self.low {
@@ -41,11 +48,14 @@ impl Guard {
         self.0.iter().all(|test| test.holds(values))
     }
 
-    /// As constraints, where each counter has one of these values.
-    pub fn constraints(&self, values: &[Linear]) -> Result<Vec<Constraint>, Limit> {
+    /// As constraints, where each counter is a form.
+    pub fn constraints(
+        &self,
+        value_of: impl Fn(usize) -> Linear,
+    ) -> Result<Vec<Constraint>, Limit> {
         let mut constraints = Vec::new();
         for &Test { counter, low, high } in &self.0 {
-            let value = &values[counter as usize];
+            let value = &value_of(counter as usize);
             if low == high {
                 constraints.push(Constraint::zero(value.clone().plus(-i128::from(low))?));
                 continue;
@@ -68,6 +78,25 @@ impl Guard {
             }
             Err(at) => self.0.insert(at, test),
         }
+    }
+
+    /// Both guards at once, unless they rule each other out.
+    pub fn and(&self, other: &Self) -> Option<Self> {
+        let both: Self = self.0.iter().chain(&other.0).copied().collect();
+        both.0.iter().all(|test| test.low <= test.high).then_some(both)
+    }
+
+    /// What passes this guard and fails `other`, as guards that do not overlap.
+    pub fn outside(&self, other: &Self) -> Vec<Self> {
+        if self.and(other).is_none() {
+            return vec![self.clone()];
+        }
+        let (mut parts, mut inside) = (Vec::new(), self.clone());
+        for &test in &other.0 {
+            parts.extend(test.failures().filter_map(|side| inside.and(&Self::from_iter([side]))));
+            inside.require(test);
+        }
+        parts
     }
 
     pub fn rebased(&self, base: usize) -> Self {

@@ -17,6 +17,7 @@ pub(crate) use sweep::Slide;
 pub(crate) use system::{Control, CounterSystem};
 pub(crate) use zone::Zone;
 
+use crate::arith::Linear;
 use crate::automaton::Label;
 
 /// The values of a state's counters, by number.
@@ -54,6 +55,22 @@ impl Count {
         }
     }
 
+    /// The number, or what is added to the counter.
+    pub fn offset(self) -> i128 {
+        match self {
+            Self::Number(number) => number.into(),
+            Self::Counter { offset, .. } => offset.into(),
+        }
+    }
+
+    pub fn form(self) -> Linear {
+        match self {
+            Self::Number(_) => Linear::default(),
+            Self::Counter { index, .. } => Linear::variable(index as usize),
+        }
+        .with_constant(self.offset())
+    }
+
     /// The same count, where the counters are numbered from `base`.
     fn rebased(self, base: usize) -> Self {
         match self {
@@ -79,6 +96,29 @@ pub(crate) struct Edge<State> {
 }
 
 impl<State> Edge<State> {
+    /// This edge and then `next`, unless their guards rule that out.
+    pub fn then(&self, next: Self) -> Option<Self> {
+        let earlier = |count: &Count| match *count {
+            Count::Number(_) => *count,
+            Count::Counter { index, offset } => self.update[index as usize].plus(offset),
+        };
+        let update = next.update.iter().map(earlier).collect();
+        Some(Self { guard: self.guard_before(&next.guard)?, update, ..next })
+    }
+
+    /// The guard under which this edge is taken, and `later` holds after it.
+    pub fn guard_before(&self, later: &Guard) -> Option<Guard> {
+        later.tests().iter().try_fold(self.guard.clone(), |guard, &Test { counter, low, high }| {
+            let (counter, offset) = match self.update[counter as usize] {
+                Count::Number(number) => return (low..=high).contains(&number).then_some(guard),
+                Count::Counter { index, offset } => (index, i64::from(offset)),
+            };
+            let high = if high == u64::MAX { high } else { high.checked_add_signed(-offset)? };
+            let low = low.saturating_add_signed(-offset);
+            guard.and(&Guard::from_iter([Test { counter, low, high }]))
+        })
+    }
+
     /// The same edge, where the counters that it reads are numbered from `base`.
     pub fn rebased(self, base: usize) -> Self {
         Self {

@@ -91,7 +91,7 @@ impl Solid {
             return Ok(points);
         }
         let values: Vec<Linear> = (0..self.counters()).map(|at| self.counter(at)).collect();
-        let passing: Vec<Constraint> = guard.constraints(&values)?;
+        let passing: Vec<Constraint> = guard.constraints(|at| values[at].clone())?;
         for faces in &self.pieces {
             let solver = self.shadows.solver(faces, budget)?.assuming(&passing, budget)?;
             solver.each_point(self.basis.dimension(), budget, |at, budget| {

@@ -121,7 +121,7 @@ impl Stepper {
 
     /// The body that a loop must still run, and how many times.
     pub(super) fn owed(&self, of: Id<Loop>, count: Count) -> (Term, u64) {
-        let Loop { body, bounds } = self.terms.loops[of];
+        let Loop { body, bounds, .. } = self.terms.loops[of];
         match bounds.min.saturating_sub(count.value(&[])) {
             0 => (Terms::DONE, 0),
             times => (body, times),

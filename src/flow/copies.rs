@@ -16,7 +16,7 @@ use crate::counter::{Count, Guard};
 const MOST_COUNTED_STATES: usize = 200;
 
 impl Copies {
-    fn add(&mut self, state: Term, step: i8) {
+    pub(super) fn add(&mut self, state: Term, step: i8) {
         match self.members.binary_search_by_key(&state, |member| member.0) {
             Ok(at) => self.members[at].1 = self.members[at].1.plus(step),
             Err(at) => self.members.insert(at, (state, Count::ZERO.plus(step))),
@@ -26,7 +26,10 @@ impl Copies {
 
 impl Stepper {
     pub(super) fn copies_moves(&mut self, copies: &Copies, on: On) -> Result<Moves, Limit> {
-        let Loop { body, bounds } = self.terms.loops[copies.of];
+        let Loop { body, bounds, pooling } = self.terms.loops[copies.of];
+        if let Some(side) = pooling {
+            return self.pooled_moves(copies, side, on);
+        }
         let mut moves = Moves::new();
         for &(state, count) in &copies.members {
             for step in self.member_moves(state, on)? {
@@ -51,7 +54,7 @@ impl Stepper {
             self.test(copies.started, self.terms.loops[copies.of].bounds.min, u64::MAX);
         for &(state, count) in &copies.members {
             if self.finish(state)?.is_none() {
-                finish = finish.zip(self.test(count, 0, 0)).map(|(a, b)| self.both_guards(a, b));
+                finish = self.narrowed(finish, count, 0, 0);
             }
         }
         Ok(finish)
@@ -73,7 +76,7 @@ impl Stepper {
         Ok(state == self.terms.loops[of].body && self.finish(state)?.is_some())
     }
 
-    fn member_moves(&mut self, state: Term, on: On) -> Result<Moves, Limit> {
+    pub(super) fn member_moves(&mut self, state: Term, on: On) -> Result<Moves, Limit> {
         let mut moves = self.inner_moves(state, on)?;
         if self.traits.tells_copies_apart {
             self.attribute(&mut moves, |step| SilentStep::ByCopy(state, step));
@@ -101,9 +104,13 @@ impl Stepper {
         let mut states = OrderedSet::default();
         let (mut from, mut next) = (Some(self.terms.loops[of].body), 0);
         while let Some(state) = from {
-            for step in self.member_moves(state, On::Any)? {
-                if step.target != Terms::DONE && !self.is_as_new(of, step.target)? {
-                    states.insert(step.target);
+            if let Some(side) = self.terms.loops[of].pooling {
+                for reading in self.readings(state, side, On::Any)? {
+                    states.extend(reading.guests.into_iter().chain([reading.step.target]));
+                }
+            } else {
+                for step in self.member_moves(state, On::Any)? {
+                    states.extend((!self.is_as_new(of, step.target)?).then_some(step.target));
                 }
             }
             if states.len() > MOST_COUNTED_STATES {
@@ -111,6 +118,7 @@ impl Stepper {
             }
             (from, next) = (states.get_index(next).copied(), next + 1);
         }
+        states.swap_remove(&Terms::DONE);
         states.sort_unstable();
         Ok(Some(states.into_iter().collect()))
     }

@@ -8,18 +8,30 @@ use super::tree::Flow;
 use crate::base::{Budget, EventSet, Limit, Limits, Progress};
 
 pub(crate) struct Effort {
-    limits: Limits,
+    pub limits: Limits,
     progress: Progress,
     /// The work that is left, in the units of [`Budget::spend`].
     pub left: u64,
     pub explored: usize,
     /// No counterexample has this many events or fewer, by the last search that stopped short.
     pub cleared: Option<u64>,
+    /// Nor does any have at most this many copies open at once.
+    pub cleared_copies: Option<u64>,
+    /// What the proofs so far rest on, for a person to read.
+    pub reasons: Vec<String>,
 }
 
 impl Effort {
     pub fn new(limits: Limits, progress: Progress, work: u64) -> Self {
-        Self { limits, progress, left: work, explored: 0, cleared: None }
+        Self {
+            limits,
+            progress,
+            left: work,
+            explored: 0,
+            cleared: None,
+            cleared_copies: None,
+            reasons: Vec::new(),
+        }
     }
 
     /// A budget for all the work that is left. Hand it back to [`Self::settle`].

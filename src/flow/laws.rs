@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::approximation::Side;
 use super::term::{Copies, Loop, Node, Term, Terms, Wiring, Wrapper};
 use super::tree::Bounds;
 use crate::automaton::State;
@@ -83,14 +84,14 @@ impl Terms {
                 self.sequence(body, more)
             }
             _ => {
-                let of = self.loops.intern(Loop { body, bounds });
+                let of = self.loops.intern(Loop { body, bounds, pooling: None });
                 self.repeat(of, Count::ZERO)
             }
         }
     }
 
     pub(super) fn repeat(&mut self, of: Id<Loop>, rounds: Count) -> Term {
-        let Loop { body, bounds } = self.loops[of];
+        let Loop { body, bounds, .. } = self.loops[of];
         match (rounds, bounds.max) {
             (Count::Number(rounds), Some(max)) if rounds == max => Self::DONE,
             (Count::Number(rounds), None) if rounds == bounds.min && rounds > 0 => {
@@ -101,16 +102,19 @@ impl Terms {
     }
 
     /// Copies of `body`, under the same rule as [`Self::looped`].
-    pub(super) fn copied(&mut self, mut body: Term, bounds: Bounds) -> Term {
+    pub(super) fn copied(&mut self, mut body: Term, bounds: Bounds, pooling: Option<Side>) -> Term {
         match self.node(body) {
-            _ if body == Self::DONE || bounds.max.is_some_and(|max| max <= 1) => {
+            _ if body == Self::DONE
+                || bounds.max.is_some_and(|max| max <= u64::from(pooling.is_none())) =>
+            {
                 return self.looped(body, bounds);
             }
             // Copies of a closure are that closure.
             Node::Copies(inner)
                 if self.loops[inner.of].bounds == Bounds::ANY && inner.members.is_empty() =>
             {
-                return body;
+                let inner = self.loops[inner.of];
+                return self.copied(inner.body, Bounds::ANY, pooling.or(inner.pooling));
             }
             // A closure can run its copies one after another by itself.
             &Node::Repeat(inner, _)
@@ -120,7 +124,7 @@ impl Terms {
             }
             _ => {}
         }
-        let of = self.loops.intern(Loop { body, bounds });
+        let of = self.loops.intern(Loop { body, bounds, pooling });
         self.copies(Copies { of, started: Count::ZERO, members: Default::default() })
     }
 

@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use super::approximation::{Approximation, Side};
 use super::mentions::{Ownership, Resource};
 use super::parts::shuffled_operands;
 use super::resources::{Action, Verb};
@@ -46,6 +47,8 @@ struct Context {
     is_determinised: bool,
     /// The first definition of the machine that a `Goto` means.
     machine: Option<u32>,
+    /// The side from which closures that counters cannot hold are taken. Inside a copy there is none.
+    side: Option<Side>,
 }
 
 const UNCHANGED: Id<Relabelings> = Id::at(0);
@@ -61,11 +64,21 @@ impl Stepper {
             .lower_each(&[flow], view, |lowering, flow, context| lowering.flow(flow, context))?[0])
     }
 
+    /// A term for the words, all of whose closures can become counters, and whether it is exact.
+    pub fn lower_approximately(&mut self, flow: &Flow, side: Side) -> Result<(Term, bool), Limit> {
+        let mut approximation = Approximation::default();
+        let flow = approximation.of(flow, side)?;
+        let terms = self.lower_each(&[&flow], View::Words, |lowering, flow, context| {
+            lowering.operand(flow, Context { side: Some(side), ..context })
+        })?;
+        Ok((terms[0], !approximation.is_inexact))
+    }
+
     fn lower_each(
         &mut self,
         flows: &[&Flow],
         view: View,
-        lower: fn(&mut Lowering, &Flow, Context) -> Result<Term, Limit>,
+        lower: impl Fn(&mut Lowering, &Flow, Context) -> Result<Term, Limit>,
     ) -> Result<Vec<Term>, Limit> {
         self.traits.has_closure |= flows.iter().any(|flow| flow.facts().has_closure);
         self.traits.tells_copies_apart |= view == View::Steps;
@@ -83,6 +96,7 @@ impl Stepper {
             is_side_by_side: false,
             is_determinised: false,
             machine: None,
+            side: None,
         };
         let terms = flows.iter().map(|flow| lower(&mut lowering, flow, context)).collect();
         self.terms.make_permanent();
@@ -189,8 +203,9 @@ impl Lowering<'_> {
                 self.terms().looped(body, bounds)
             }
             Kind::Copies(body, bounds) => {
-                let body = self.flow(body, side_by_side)?;
-                self.copies(body, *bounds)?
+                let pooling = context.side.filter(|_| body.facts().has_closure);
+                let body = self.flow(body, Context { side: None, ..side_by_side })?;
+                self.copies(body, *bounds, pooling)?
             }
             Kind::Lock(name, body) => self.section(Resource::Lock(name.clone()), body, context)?,
             Kind::Signal(name) => self.act(Verb::Signal, Resource::Semaphore(name.clone())),
@@ -286,14 +301,14 @@ impl Lowering<'_> {
         })
     }
 
-    fn copies(&mut self, body: Term, bounds: Bounds) -> Result<Term, Limit> {
+    fn copies(&mut self, body: Term, bounds: Bounds, pooling: Option<Side>) -> Result<Term, Limit> {
         if bounds.max.is_none()
             && !self.stepper.moves(body, On::Silent).is_ok_and(|moves| moves.is_empty())
         {
             self.stepper.traits.may_spawn_silently = true;
         }
         let bounds = self.without_empty_rounds(body, bounds)?;
-        Ok(self.terms().copied(body, bounds))
+        Ok(self.terms().copied(body, bounds, pooling))
     }
 
     fn shuffle(&mut self, shuffle: &Flow, context: Context) -> Result<Term, Limit> {
@@ -306,13 +321,22 @@ impl Lowering<'_> {
         terms.iter().for_each(|&term| *multiplicities.entry(term).or_default() += 1);
         let mut parts = Vec::new();
         for (position, (operand, term)) in operands.iter().zip(terms).enumerate() {
-            let tells_apart = context.view == View::Steps && operand.facts().has_silent_steps;
+            // Counts inside a copy do not become counters.
+            let keeps_counts = context.side.is_some()
+                && operand.facts().has_counts()
+                && !matches!(operand.unnamed().kind(), Kind::Copies(_, Bounds::ANY));
+            let tells_apart =
+                keeps_counts || (context.view == View::Steps && operand.facts().has_silent_steps);
             let times = match multiplicities[&term] {
                 0 => continue,
                 times if tells_apart && times <= MOST_TOLD_APART => 1,
                 _ => std::mem::take(&mut multiplicities[&term]),
             };
-            let copies = self.copies(term, Bounds { min: times, max: Some(times) })?;
+            let copies = self.copies(
+                term,
+                Bounds { min: times, max: Some(times) },
+                context.side.filter(|_| times > 1 && operand.facts().has_closure),
+            )?;
             parts.push((
                 self.as_part(copies, position, operand, context),
                 self.stepper.letters_of(term),
@@ -402,6 +426,7 @@ impl Lowering<'_> {
         let both = if context.view == View::Steps { self.observed(both) } else { both };
         let trimmed = match context.view {
             View::Words => both,
+            _ if context.side == Some(Side::Above) && flow.facts().has_closure => both,
             View::Traces if flow.facts().has_closure || !self.is_cheap_to_trim(both) => {
                 self.stepper.traits.has_late_trim = true;
                 self.terms().wrap(Wrapper::LateTrim { has_moved: false }, both)

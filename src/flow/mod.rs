@@ -3,9 +3,11 @@
 //! A [`Flow`] is immutable and shared. To run one, [`Stepper::lower`] turns it into an interned
 //! term, and `step` gives the moves of any term.
 
+mod approximation;
 mod build;
 mod completion;
 mod copies;
+mod counters;
 mod effort;
 mod example;
 mod explicit;
@@ -14,6 +16,7 @@ mod lower;
 mod mentions;
 mod network;
 mod parts;
+mod pooling;
 mod projection;
 mod resources;
 mod shape;
@@ -21,8 +24,11 @@ mod silent;
 mod step;
 mod stepper;
 mod term;
+mod text;
 mod tree;
 
+pub(crate) use approximation::Side;
+pub(crate) use counters::Counted;
 pub(crate) use effort::Effort;
 pub(crate) use lower::View;
 pub(crate) use mentions::{Ownership, Resource, alphabet_of, walk};

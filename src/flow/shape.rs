@@ -4,11 +4,13 @@
 //! automaton, which matching runs on registers and drawing shows as guards and updates.
 
 use super::stepper::Stepper;
-use super::term::{Copies, Node, Term, Terms};
+use super::term::{Copies, Loop, Node, Term, Terms};
 use super::tree::Bounds;
 use crate::automaton::On;
 use crate::base::{Limit, descend};
 use crate::counter::{Count, Edge, Guard, Update};
+
+const FEW_COPIES: u64 = 4;
 
 /// Which counts become counters. A counter stays one until its loop is left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +19,16 @@ pub(crate) enum Opening {
     Above(u8),
     /// All of them, from the moment that their loop is next.
     All,
+    /// The same, but for the counts that cannot pass a few.
+    Large,
+}
+
+impl Opening {
+    pub const NONE: Self = Self::Above(Terms::SYMBOLIC);
+
+    fn passes_over(self, Bounds { min, max }: Bounds, few: u64) -> bool {
+        self == Self::Large && max.unwrap_or(min) < few
+    }
 }
 
 impl Stepper {
@@ -74,8 +86,9 @@ impl Stepper {
             Ok(match self.terms.node(term).clone() {
                 Node::Sequence(head, tail) => {
                     let head = self.map_counts(head, opening, map)?;
-                    let in_tail = if opening == Opening::All { Opening::Above(0) } else { opening };
-                    let tail = self.map_counts(tail, in_tail, map)?;
+                    // A loop in the tail has begun only if the head is one of its rounds.
+                    let has_begun = self.terms.peak(tail) > 0;
+                    let tail = if has_begun { self.map_counts(tail, opening, map)? } else { tail };
                     self.terms.sequence(head, tail)
                 }
                 Node::Parallel(left, right, wiring) => {
@@ -88,6 +101,14 @@ impl Stepper {
                 Node::Wrapped(wrapper, inner) if wrapper.is_transparent() => {
                     let inner = self.map_counts(inner, opening, map)?;
                     self.terms.wrap(wrapper, inner)
+                }
+                Node::Repeat(of, _)
+                    if opening.passes_over(self.terms.loops[of].bounds, Bounds::LARGE) =>
+                {
+                    term
+                }
+                Node::Copies(copies) if matches!(self.terms.loops[copies.of], Loop { bounds, pooling: None, .. } if bounds.max.is_some() && opening.passes_over(bounds, FEW_COPIES)) => {
+                    term
                 }
                 Node::Repeat(of, rounds) if self.terms.loops[of].bounds != Bounds::ANY => {
                     self.terms.repeat(of, map(rounds))

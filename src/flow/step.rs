@@ -237,7 +237,7 @@ impl Stepper {
     }
 
     fn repeat_moves(&mut self, of: Id<Loop>, rounds: Count, on: On) -> Result<Moves, Limit> {
-        let Loop { body, bounds } = self.terms.loops[of];
+        let Loop { body, bounds, .. } = self.terms.loops[of];
         let openings = self.inner_moves(body, on)?;
         let mut moves = Moves::new();
         for (guard, rounds) in
@@ -278,6 +278,17 @@ impl Stepper {
         }
     }
 
+    /// `guard` and a test, where `None` is a guard that nothing passes.
+    pub(super) fn narrowed(
+        &mut self,
+        guard: Option<Id<Guard>>,
+        count: Count,
+        low: u64,
+        high: u64,
+    ) -> Option<Id<Guard>> {
+        guard.zip(self.test(count, low, high)).map(|(guard, test)| self.both_guards(guard, test))
+    }
+
     fn wrapped_moves(&mut self, wrapper: Wrapper, inner: Term, on: On) -> Result<Moves, Limit> {
         let mut moves = match wrapper {
             Wrapper::Scope(raised) => return self.scope_moves(raised, inner, on),
@@ -287,7 +298,9 @@ impl Stepper {
             Wrapper::Complement => self.complement_moves(inner, on)?,
             Wrapper::Observe => self.observed_moves(inner, on)?,
             Wrapper::Relabel(relabeling) => self.relabeled_moves(relabeling, inner, on)?,
-            Wrapper::LateTrim { .. } | Wrapper::Runs => self.inner_moves(inner, on)?,
+            Wrapper::LateTrim { .. } | Wrapper::Runs | Wrapper::Guest(_) => {
+                self.inner_moves(inner, on)?
+            }
             Wrapper::Part(part) => {
                 let mut moves = self.inner_moves(inner, on)?;
                 self.attribute(&mut moves, |step| SilentStep::ByPart(part, step));

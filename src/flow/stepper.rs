@@ -9,7 +9,7 @@ use super::mentions::Resource;
 use super::resources::{Action, Actions, Raised, Verb};
 use super::term::{Loop, Node, Term, Terms};
 use crate::automaton::{Automaton, Edges, Label, On};
-use crate::base::{Alphabet, Budget, Id, Interner, Letter, Limit, Limits, Map, Set};
+use crate::base::{Alphabet, Budget, Event, Id, Interner, Letter, Limit, Limits, Map, Set};
 use crate::counter::Guard;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -142,18 +142,24 @@ impl Stepper {
                 self.describe(Label::Silent(step))
             }
             SilentStep::Hidden(letter) => format!("({})", self.alphabet.example(letter)),
-            SilentStep::Act(Action { verb, resource }) => {
-                let (Resource::Lock(name) | Resource::Semaphore(name)) =
-                    &self.resources[Id::at(resource as usize)];
-                let verb = match verb {
-                    Verb::Lock => "lock",
-                    Verb::Unlock => "unlock",
-                    Verb::Signal => "signal",
-                    Verb::Wait => "wait",
-                };
-                format!("{verb}({name})")
-            }
+            SilentStep::Act(action) => self.describe_action(action),
         }
+    }
+
+    pub(super) fn describe_action(&self, Action { verb, resource }: Action) -> String {
+        let verb = match verb {
+            Verb::Lock => "lock",
+            Verb::Unlock => "unlock",
+            Verb::Signal => "signal",
+            Verb::Wait => "wait",
+        };
+        format!("{verb}({})", self.resource_name(resource))
+    }
+
+    pub(super) fn resource_name(&self, resource: u32) -> &Event {
+        let (Resource::Lock(name) | Resource::Semaphore(name)) =
+            &self.resources[Id::at(resource as usize)];
+        name
     }
 
     /// What a label does to a lock or a semaphore, if anything.

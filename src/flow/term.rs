@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::approximation::Side;
+use super::pooling::Host;
 use super::resources::{Action, Raised};
 use super::tree::Bounds;
 use crate::automaton::{Nfa, State};
@@ -53,6 +55,8 @@ pub(crate) enum Wrapper {
     Relabel(Id<Relabeling>),
     /// Marks the silent steps within as those of this operand of a shuffle or a `sync`.
     Part(u32),
+    /// A copy of an inner closure, in the pool of an outer one.
+    Guest(Host),
     /// Enforces the rules of the locks and semaphores within.
     Scope(Id<Raised>),
     /// A critical section that takes its lock along with its first move.
@@ -74,6 +78,8 @@ impl Wrapper {
 pub(crate) struct Loop {
     pub body: Term,
     pub bounds: Bounds,
+    /// For copies whose inner closures are approximated by one pool.
+    pub pooling: Option<Side>,
 }
 
 impl Loop {

@@ -80,7 +80,7 @@ pub(crate) struct Bounds {
 impl Bounds {
     pub const ANY: Self = Self { min: 0, max: None };
     /// From here on, a count is worth treating as a number.
-    const LARGE: u64 = 16;
+    pub const LARGE: u64 = 16;
 }
 
 /// What occurs somewhere in a flow.
@@ -101,6 +101,11 @@ pub(crate) struct Facts {
 }
 
 impl Facts {
+    /// Whether it has more states than could be listed, for a closure or a large count.
+    pub fn has_counts(self) -> bool {
+        self.has_closure || self.has_large_count
+    }
+
     fn of_any<'a>(flows: impl IntoIterator<Item = &'a Flow>) -> Self {
         flows.into_iter().map(Flow::facts).fold(Self::default(), |a, b| Self {
             has_wildcard: a.has_wildcard || b.has_wildcard,

@@ -6,7 +6,7 @@ use super::{Formula, Invariant};
 use crate::base::{Alphabet, Letter, LetterSet, descend};
 
 /// The observer's state.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Valuation {
     pub fluents: BitSet,
     /// Factors have 64 bits, so these cannot wrap on a run that fits in memory.
@@ -14,7 +14,7 @@ pub(crate) struct Valuation {
 }
 
 pub(crate) struct Observer<'a> {
-    invariant: &'a Invariant,
+    pub invariant: &'a Invariant,
     cost: usize,
     events: Vec<LetterSet>,
     switches: Vec<(LetterSet, LetterSet)>,
@@ -68,7 +68,7 @@ impl<'a> Observer<'a> {
         self.holds(&self.invariant.condition, valuation, letter)
     }
 
-    fn holds(&self, formula: &Formula, valuation: &Valuation, letter: Letter) -> bool {
+    pub(super) fn holds(&self, formula: &Formula, valuation: &Valuation, letter: Letter) -> bool {
         let holds = |formula| descend(|| self.holds(formula, valuation, letter));
         match formula {
             Formula::Event(set) => self.events[*set].contains(letter),

@@ -26,6 +26,8 @@ pub struct Decision {
     pub witness: Option<Witness>,
     /// What else the reader should know: how far an unknown search got, or why a proof says little.
     pub note: Option<String>,
+    /// What a proof about any number of copies or rounds rests on, a statement to a line.
+    pub reasons: Vec<String>,
     /// How it was reached: one method, or one for each direction of the claim.
     pub methods: Vec<Method>,
     /// The states that all the methods tried visited.
@@ -39,7 +41,14 @@ impl Decision {
     }
 
     pub(super) fn bare(verdict: Verdict) -> Self {
-        Self { verdict, witness: None, note: None, methods: Vec::new(), explored: 0 }
+        Self {
+            verdict,
+            witness: None,
+            note: None,
+            reasons: Vec::new(),
+            methods: Vec::new(),
+            explored: 0,
+        }
     }
 }
 
@@ -57,6 +66,10 @@ pub enum Method {
     Projection,
     /// A search that takes all the rounds of a count at once.
     Intervals,
+    /// Invariants over the numbers of copies and rounds, found and checked by arithmetic.
+    Counters,
+    /// A search among the words that have few copies open at once.
+    FewCopies,
     /// A search that heads for a witness.
     Directed,
     /// A search that tries independent actions in one order only.
@@ -74,6 +87,8 @@ impl Method {
             Self::Laws => "algebraic laws",
             Self::Projection => "projection",
             Self::Intervals => "counts as intervals",
+            Self::Counters => "counter arithmetic",
+            Self::FewCopies => "search with few copies",
             Self::Directed => "directed search",
             Self::StubbornSets => "stubborn sets",
             Self::Antichains => "antichains",

@@ -10,6 +10,7 @@ use super::methods;
 use super::question::{Ending, Question};
 use crate::base::{Limit, Limits, Progress};
 use crate::flow::{Effort, Flow, Kind};
+use crate::logic::Invariant;
 
 /// Enough for the plain search to settle most claims that people write, in a few milliseconds.
 const GLANCE: u64 = 40_000;
@@ -19,13 +20,15 @@ const GROWTH: u64 = 6;
 const POLISH: u64 = 2_000_000;
 
 /// The order for questions about words. Those that only read structure come first.
-pub(super) const FOR_WORDS: [Method; 7] = [
+pub(super) const FOR_WORDS: [Method; 9] = [
     Method::Laws,
     Method::Projection,
     Method::Intervals,
+    Method::Counters,
     Method::Directed,
     Method::StubbornSets,
     Method::Antichains,
+    Method::FewCopies,
     Method::Search,
 ];
 
@@ -37,11 +40,19 @@ pub(super) struct Task<'a> {
     pub attempt: Box<dyn Fn(&mut Effort) -> Attempt + 'a>,
 }
 
+impl<'a> Task<'a> {
+    fn whole(method: Method, attempt: impl Fn(&mut Effort) -> Attempt + 'a) -> Self {
+        Self { method, question: None, attempt: Box::new(attempt) }
+    }
+}
+
 pub(super) struct Conclusion {
     pub finding: Attempt,
     pub methods: Vec<Method>,
     pub explored: usize,
     pub cleared: Option<u64>,
+    pub cleared_copies: Option<u64>,
+    pub reasons: Vec<String>,
 }
 
 /// What a claim is decided with.
@@ -74,12 +85,13 @@ impl Prover {
             if are_automata && self.only.is_none() { &[Method::Antichains] } else { &FOR_WORDS };
         let mut tasks = Vec::new();
         for &method in order {
-            if method == Method::Search {
-                tasks.push(Task {
-                    method,
-                    question: None,
-                    attempt: Box::new(|effort| methods::search::words(questions, effort)),
-                });
+            if let Method::Search | Method::FewCopies = method {
+                let all = if method == Method::Search {
+                    methods::search::words
+                } else {
+                    methods::few_copies::words
+                };
+                tasks.push(Task::whole(method, move |effort| all(questions, effort)));
                 continue;
             }
             for (index, question) in questions.iter().enumerate() {
@@ -92,50 +104,74 @@ impl Prover {
     }
 
     pub fn runs(&self, flow: &Flow, ending: Ending) -> Conclusion {
-        let task = |method, attempt: fn(&Flow, Ending, &mut Effort) -> Attempt| Task {
-            method,
-            question: None,
-            attempt: Box::new(move |effort| attempt(flow, ending, effort)),
+        let task = |method, attempt: fn(&Flow, Ending, &mut Effort) -> Attempt| {
+            Task::whole(method, move |effort| attempt(flow, ending, effort))
         };
         let tasks = vec![
             task(Method::Laws, methods::laws::runs),
             task(Method::Projection, methods::projection::runs),
             task(Method::StubbornSets, methods::stubborn::runs),
             task(Method::Intervals, methods::intervals::runs),
+            task(Method::Counters, methods::counters::runs),
+            task(Method::FewCopies, methods::few_copies::runs),
             task(Method::Search, methods::search::runs),
         ];
         self.run(tasks, 1, flow.facts().has_closure)
     }
 
-    /// With `is_endless` there may be infinitely many states, and it stops after two rounds.
-    pub fn run(&self, mut tasks: Vec<Task>, questions: usize, is_endless: bool) -> Conclusion {
+    /// For an invariant whose observer cannot be listed in advance.
+    pub fn observed(&self, flow: &Flow, invariant: &Invariant) -> Conclusion {
+        let search =
+            |most, effort: &mut Effort| methods::search::observed(flow, invariant, most, effort);
+        let has_closure = flow.facts().has_closure;
+        let tasks = vec![
+            Task::whole(Method::Counters, |effort| {
+                methods::counters::observed(flow, invariant, effort)
+            }),
+            Task::whole(Method::FewCopies, |effort| {
+                methods::few_copies::deepen(has_closure, effort, search)
+            }),
+            Task::whole(Method::Search, |effort| search(None, effort)),
+        ];
+        self.run(tasks, 1, has_closure || !invariant.sums.is_empty())
+    }
+
+    /// With `is_endless` there may be infinitely many states, and each method has only a few rounds.
+    fn run(&self, mut tasks: Vec<Task>, questions: usize, is_endless: bool) -> Conclusion {
         tasks.retain(|task| self.only.is_none_or(|only| task.method == only));
-        let mut rounds = Rounds {
-            prover: self,
-            is_open: vec![true; questions],
+        let account = Conclusion {
+            finding: Err(Limit::Unbounded),
             methods: Vec::new(),
             explored: 0,
             cleared: None,
+            cleared_copies: None,
+            reasons: Vec::new(),
         };
+        let mut rounds = Rounds { prover: self, is_open: vec![true; questions], account };
         let finding = rounds.run(&tasks, is_endless || self.only.is_some());
-        Conclusion {
-            finding,
-            methods: rounds.methods,
-            explored: rounds.explored,
-            cleared: rounds.cleared,
-        }
+        Conclusion { finding, ..rounds.account }
+    }
+}
+
+/// The work of a method's last round, where more might never help.
+fn last_round(method: Method) -> u64 {
+    match method {
+        Method::Counters | Method::Laws | Method::Projection => FIRST_ROUND * GROWTH * GROWTH,
+        Method::Search | Method::FewCopies => FIRST_ROUND * GROWTH,
+        _ => FIRST_ROUND,
     }
 }
 
 fn attempt(method: Method, question: &Question, effort: &mut Effort) -> Attempt {
     match method {
-        Method::Laws => methods::laws::words(question, effort),
+        Method::Laws => methods::laws::words(question, effort, settle_operands),
         Method::Projection => methods::projection::words(question, effort, settle_part),
         Method::Intervals => methods::intervals::words(question, effort),
+        Method::Counters => methods::counters::words(question, effort),
         Method::Directed => methods::directed::words(question, effort),
         Method::StubbornSets => methods::stubborn::words(question, effort),
         Method::Antichains => methods::antichains::words(question, effort),
-        Method::Search | Method::Matching => {
+        Method::Search | Method::FewCopies | Method::Matching => {
             methods::search::words(std::slice::from_ref(question), effort)
         }
     }
@@ -143,17 +179,25 @@ fn attempt(method: Method, question: &Question, effort: &mut Effort) -> Attempt 
 
 /// One round, for a smaller question that a method has made.
 fn settle_part(question: &Question, effort: &mut Effort) -> Attempt {
-    let share = effort.left / 4;
-    for (method, work) in [
-        (Method::Search, GLANCE),
-        (Method::Laws, share),
-        (Method::Intervals, share),
-        (Method::Directed, share),
-    ] {
-        if let Some(found @ (Finding::Holds | Finding::Fails(_))) =
-            effort.at_most(work, |effort| attempt(method, question, effort))?
-        {
-            return Ok(found);
+    let share = effort.left / 5;
+    let turns = [Method::Laws, Method::Intervals, Method::Counters, Method::Directed]
+        .map(|method| (method, share));
+    settle(question, effort, &[&[(Method::Search, GLANCE)], &turns[..]].concat())
+}
+
+/// Less than that, for one of the many pairs of operands that the laws try.
+fn settle_operands(question: &Question, effort: &mut Effort) -> Attempt {
+    let turns = [(Method::Search, effort.left / 16), (Method::Counters, effort.left)];
+    settle(question, effort, &turns)
+}
+
+/// Gives each method its turn and its work, and the plain search what is left.
+fn settle(question: &Question, effort: &mut Effort, turns: &[(Method, u64)]) -> Attempt {
+    for &(method, work) in turns {
+        match effort.at_most(work, |effort| attempt(method, question, effort)) {
+            Ok(Some(found @ (Finding::Holds | Finding::Fails(_)))) => return Ok(found),
+            Ok(_) | Err(Limit::Overflow) => {}
+            Err(limit) => return Err(limit),
         }
     }
     attempt(Method::Search, question, effort)
@@ -162,9 +206,7 @@ fn settle_part(question: &Question, effort: &mut Effort) -> Attempt {
 struct Rounds<'a> {
     prover: &'a Prover,
     is_open: Vec<bool>,
-    methods: Vec<Method>,
-    explored: usize,
-    cleared: Option<u64>,
+    account: Conclusion,
 }
 
 impl Rounds<'_> {
@@ -173,7 +215,7 @@ impl Rounds<'_> {
         if let Some(search) = search
             && let Ok(finding) = self.attempt(search, GLANCE)
         {
-            self.methods.push(Method::Search);
+            self.account.methods.push(Method::Search);
             return Ok(finding);
         }
         let (mut waiting, mut work): (Vec<&Task>, _) = (tasks.iter().collect(), FIRST_ROUND);
@@ -187,8 +229,9 @@ impl Rounds<'_> {
                 match self.attempt(task, if is_last { u64::MAX } else { work }) {
                     Ok(Finding::NoUse) => {}
                     Ok(Finding::Holds) => {
-                        self.methods.extend(
-                            Some(task.method).filter(|method| !self.methods.contains(method)),
+                        self.account.methods.extend(
+                            Some(task.method)
+                                .filter(|method| !self.account.methods.contains(method)),
                         );
                         task.question
                             .into_iter()
@@ -199,8 +242,8 @@ impl Rounds<'_> {
                     }
                     Ok(found) => return Ok(self.polished(found, task, search)),
                     Err(Limit::Unbounded) => {
-                        let has_next_round =
-                            !is_endless || (work == FIRST_ROUND && task.method == Method::Search);
+                        let has_next_round = !is_endless
+                            || work < last_round(task.method) && self.prover.only.is_none();
                         waiting.extend((has_next_round && !is_last).then_some(task));
                     }
                     Err(limit @ Limit::Time(_)) => return Err(limit),
@@ -216,19 +259,19 @@ impl Rounds<'_> {
         let has_rivals = finder.question.is_some()
             && self.is_open.iter().filter(|&&is_open| is_open).count() > 1;
         let found = if has_rivals { found.perhaps_not_shortest() } else { found };
-        self.methods = vec![finder.method];
+        self.account.methods = vec![finder.method];
         let may_be_bettered = matches!(&found, Finding::Fails(found) if !found.is_shortest)
             && finder.method != Method::Search;
         match search.filter(|_| may_be_bettered).map(|search| self.attempt(search, POLISH)) {
             Some(Ok(Finding::Fails(better))) if better.is_shortest => {
-                self.methods = vec![Method::Search];
+                self.account.methods = vec![Method::Search];
                 Finding::Fails(better)
             }
             _ => match found {
                 // The search may have cleared everything shorter, without reaching this one.
                 Finding::Fails(mut found) => {
                     found.is_shortest |=
-                        self.cleared.is_some_and(|cleared| found.word.len() <= cleared + 1);
+                        self.account.cleared.is_some_and(|cleared| found.word.len() <= cleared + 1);
                     Finding::Fails(found)
                 }
                 other => other,
@@ -240,9 +283,13 @@ impl Rounds<'_> {
         self.prover.progress.begin(task.method.name());
         let mut effort = Effort::new(self.prover.limits, self.prover.progress.clone(), work);
         let finding = (task.attempt)(&mut effort);
-        self.explored += effort.explored;
+        self.account.explored += effort.explored;
+        self.account.cleared_copies = self.account.cleared_copies.max(effort.cleared_copies);
+        if let Ok(Finding::Holds) = finding {
+            self.account.reasons.append(&mut effort.reasons);
+        }
         if task.method == Method::Search {
-            self.cleared = self.cleared.max(effort.cleared);
+            self.account.cleared = self.account.cleared.max(effort.cleared);
         }
         finding
     }

@@ -23,6 +23,14 @@ impl Question {
     pub fn overlap(&self) -> Option<Flow> {
         (self.relation == Relation::Apart).then(|| self.left.clone() & self.right.clone())
     }
+
+    /// Two flows such that the counterexamples are the words of the first that the second lacks.
+    pub fn as_inclusion(&self) -> (Flow, Flow) {
+        self.overlap().map_or_else(
+            || (self.left.clone(), self.right.clone()),
+            |overlap| (overlap, Flow::nothing()),
+        )
+    }
 }
 
 /// Whether a flow has a run that ends badly.

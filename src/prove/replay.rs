@@ -7,7 +7,7 @@ use super::finding::{Counterexample, Finding};
 use super::portfolio::Conclusion;
 use super::timeline::Timeline;
 use crate::automaton::State;
-use crate::base::{Limit, Limits, Map, Word, counted};
+use crate::base::{Limit, Limits, Map, Word, counted, grouped, joined};
 use crate::flow::{Flow, Kind, Listed};
 use crate::matching::{Matcher, Standing};
 
@@ -22,7 +22,9 @@ impl Conclusion {
         confirm: impl FnOnce(&Counterexample) -> Option<(Fault, Option<Timeline>)>,
     ) -> Decision {
         let decision = match self.finding {
-            Ok(Finding::Holds) => Decision::bare(Verdict::Holds),
+            Ok(Finding::Holds) => {
+                Decision { reasons: self.reasons, ..Decision::bare(Verdict::Holds) }
+            }
             Ok(Finding::NoUse) => Decision::bare(Verdict::Unknown(Limit::Unbounded)),
             Ok(Finding::Fails(found)) => match confirm(&found) {
                 None => Decision::bare(Verdict::Unknown(Limit::Replay)),
@@ -37,9 +39,7 @@ impl Conclusion {
                 }
             },
             Err(limit) => Decision {
-                note: self.cleared.map(|events| {
-                    format!("there is no counterexample of up to {}", counted(events, "event"))
-                }),
+                note: coverage(self.cleared, self.cleared_copies),
                 ..Decision::bare(Verdict::Unknown(limit))
             },
         };
@@ -47,6 +47,17 @@ impl Conclusion {
             if matches!(decision.verdict, Verdict::Unknown(_)) { Vec::new() } else { self.methods };
         Decision { methods, explored: self.explored, ..decision }
     }
+}
+
+/// What the searches have ruled out.
+fn coverage(events: Option<u64>, copies: Option<u64>) -> Option<String> {
+    let copies = copies.map(|most| match most {
+        1 => "with one copy open at a time".to_owned(),
+        _ => format!("with up to {} copies open at once", grouped(most)),
+    });
+    let events = events.map(|most| format!("of up to {}", counted(most, "event")));
+    let ways = joined(copies.into_iter().chain(events), ", nor one ");
+    (!ways.is_empty()).then(|| format!("there is no counterexample {ways}"))
 }
 
 /// What the matcher says of a witness. Where it cannot tell, the path that was found stands.

@@ -1,9 +1,8 @@
 //! `never`, `satisfies always`, `deadlock-free` and `can-finish`: the claims about every run.
 
-use super::decision::{Decision, Fault, Method};
+use super::decision::{Decision, Fault};
 use super::finding::Counterexample;
-use super::methods;
-use super::portfolio::{Conclusion, Prover, Task};
+use super::portfolio::{Conclusion, Prover};
 use super::question::{Ending, Question, Relation};
 use super::replay::Replay;
 use super::timeline::Timeline;
@@ -31,16 +30,7 @@ impl Prover {
         let conclusion = violations
             .as_ref()
             .map(|violations| self.avoids(flow, violations))
-            .unwrap_or_else(|| {
-                let attempt =
-                    Box::new(|effort: &mut _| methods::search::observed(flow, invariant, effort));
-                let is_endless = flow.facts().has_closure || !invariant.sums.is_empty();
-                self.run(
-                    vec![Task { method: Method::Search, question: None, attempt }],
-                    1,
-                    is_endless,
-                )
-            });
+            .unwrap_or_else(|| self.observed(flow, invariant));
         conclusion.judge(|found| {
             let (timeline, holds) = Timeline::of_events(&found.word, invariant).unzip();
             let is_broken = holds

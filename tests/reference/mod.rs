@@ -9,6 +9,7 @@
 pub mod automata;
 pub mod expr;
 pub mod generate;
+pub mod pairs;
 pub mod sets;
 
 use quickcheck::{Gen, QuickCheck, Testable};

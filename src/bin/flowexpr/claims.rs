@@ -12,6 +12,8 @@ use crate::output::{Failure, Status, complain, stdout};
 use crate::schedule::decide_all;
 use crate::specs;
 
+const MOST_REASONS: usize = 6;
+
 pub fn compare(
     pair: &Pair,
     claim: fn(Flow, Flow) -> Check,
@@ -114,6 +116,12 @@ fn explain(out: &mut impl Write, decision: &Decision) -> io::Result<()> {
         {
             print_table(out, timeline)?;
         }
+    }
+    for reason in decision.reasons.iter().take(MOST_REASONS) {
+        writeln!(out, "    {reason}")?;
+    }
+    if let more @ 1.. = decision.reasons.len().saturating_sub(MOST_REASONS) {
+        writeln!(out, "    … and {more} more, which --json lists")?;
     }
     decision.note.iter().try_for_each(|note| writeln!(out, "    note: {note}"))
 }

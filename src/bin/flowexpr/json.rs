@@ -69,6 +69,8 @@ pub struct ClaimResult<'a> {
     reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    because: &'a [String],
     method: String,
     states: usize,
 }
@@ -105,6 +107,7 @@ impl<'a> ClaimResult<'a> {
             witness,
             reason,
             note: decision.note.as_deref(),
+            because: &decision.reasons,
             method: decision
                 .methods
                 .iter()

@@ -7,10 +7,12 @@
 //! One side is a single shape, and the other the set of shapes that it could be in.
 
 use std::collections::VecDeque;
+use std::ops::RangeBounds;
 
+use super::control::Control;
 use crate::automaton::{Label, On};
 use crate::base::{Limit, Map, Word};
-use crate::counter::{Count, Edge, Guard, Test, Update, Zone};
+use crate::counter::{Edge, Guard, Update, Zone};
 use crate::flow::{Effort, Flow, Opening, Stepper, Term, View};
 use crate::prove::finding::{Attempt, Finding};
 use crate::prove::question::{Ending, Question};
@@ -22,10 +24,7 @@ pub(in crate::prove) fn words(question: &Question, effort: &mut Effort) -> Attem
     if !question.left.facts().has_large_count && !question.right.facts().has_large_count {
         return Ok(Finding::NoUse);
     }
-    let (left, right) =
-        question.overlap().map_or((question.left.clone(), question.right.clone()), |overlap| {
-            (overlap, Flow::nothing())
-        });
+    let (left, right) = question.as_inclusion();
     run(&[&left, &right], View::Words, Goal::Escape, effort)
 }
 
@@ -61,9 +60,6 @@ fn run(flows: &[&Flow], view: View, goal: Goal, effort: &mut Effort) -> Attempt 
         finding
     })
 }
-
-/// Each shape with its number of counters. For [`Goal::Escape`], the single shape comes first.
-type Control = Vec<(Term, usize)>;
 
 /// A step that all the values within `guard` take alike.
 #[derive(Clone)]
@@ -105,7 +101,7 @@ impl ZoneSearch<'_> {
             }
             let set_start = usize::from(self.goal == Goal::Escape);
             let silent = self.edges(&control, set_start.., On::Silent)?;
-            if control.iter().map(|shape| shape.1).sum::<usize>() > MOST_COUNTERS
+            if control.counters() > MOST_COUNTERS
                 || (self.goal == Goal::Escape && !silent.is_empty())
             {
                 return Ok(Finding::NoUse);
@@ -118,45 +114,18 @@ impl ZoneSearch<'_> {
         Ok(Finding::Holds)
     }
 
-    /// The edges of some of the shapes, with their counters numbered across the whole control.
     fn edges(
         &mut self,
         control: &Control,
-        shapes: impl std::ops::RangeBounds<usize>,
+        shapes: impl RangeBounds<usize>,
         on: On,
     ) -> Result<Vec<Edge<Term>>, Limit> {
-        let (mut all, mut base) = (Vec::new(), 0);
-        for (index, &(shape, counters)) in control.iter().enumerate() {
-            let edges = if shapes.contains(&index) {
-                self.stepper.shape_edges(shape, on, Opening::All)?
-            } else {
-                Vec::new()
-            };
-            all.extend(edges.into_iter().map(|edge| edge.rebased(base)));
-            base += counters;
-        }
-        Ok(all)
+        control.edges(self.stepper, shapes, on, Opening::All)
     }
 
-    fn finishes(&mut self, control: &Control) -> Result<Vec<Option<Guard>>, Limit> {
-        let mut base = 0;
-        let finishes = control.iter().map(|&(shape, counters)| {
-            base += counters;
-            Ok(self.stepper.shape_finish(shape)?.map(|guard| guard.rebased(base - counters)))
-        });
-        finishes.collect()
-    }
-
-    fn joined(&self, mut images: Vec<(Term, Update)>) -> (Control, Update) {
-        let mut set = images.split_off(usize::from(self.goal == Goal::Escape));
-        set.retain(|(shape, _)| !self.stepper.is_stop(*shape));
-        set.sort_unstable();
-        set.dedup();
-        images.append(&mut set);
-        (
-            images.iter().map(|(shape, update)| (*shape, update.len())).collect(),
-            images.into_iter().flat_map(|(_, update)| update).collect(),
-        )
+    /// For [`Goal::Escape`], the single shape comes first.
+    fn joined(&self, images: Vec<(Term, Update)>) -> (Control, Update) {
+        Control::joined(self.stepper, images, usize::from(self.goal == Goal::Escape))
     }
 
     fn expand(&mut self, from: usize, control: &Control, zone: &Zone) -> Result<(), Limit> {
@@ -170,7 +139,7 @@ impl ZoneSearch<'_> {
         for edge in self.edges(control, ..1, On::Any)? {
             let answers = match edge.label {
                 Label::Event(letter) => self.edges(control, 1.., On::Event(letter))?,
-                Label::Silent(_) => unmoved(control, edge.label).skip(1).collect(),
+                Label::Silent(_) => control.unmoved(edge.label).skip(1).collect(),
             };
             self.follow(from, zone, Some(&edge), &answers)?;
         }
@@ -234,11 +203,11 @@ impl ZoneSearch<'_> {
         control: &Control,
         zone: &Zone,
     ) -> Result<Option<Word>, Limit> {
-        let mut finishes = self.finishes(control)?;
-        if self.goal == Goal::Escape && control.len() == 1 {
+        let mut finishes = control.finishes(self.stepper)?;
+        if self.goal == Goal::Escape && control.0.len() == 1 {
             // The set is out, so any way to finish will do, and the structure may know one.
             let point = zone.least_point();
-            let term = self.stepper.fill(control[0].0, &point)?;
+            let term = self.stepper.fill(control.0[0].0, &point)?;
             if let Some(mut word) =
                 self.stepper.surely_has_word(term).then(|| self.word_to(visit, point)).flatten()
             {
@@ -289,29 +258,14 @@ impl ZoneSearch<'_> {
     }
 }
 
-/// For each shape, an edge that leaves it and its counters as they are.
-fn unmoved(control: &Control, label: Label) -> impl Iterator<Item = Edge<Term>> {
-    control.iter().scan(0, move |base, &(target, counters)| {
-        *base += counters;
-        Some(Edge {
-            label,
-            guard: Guard::default(),
-            update: (*base - counters..*base).map(Count::counter).collect(),
-            target,
-        })
-    })
-}
-
 /// Cuts the part of `zone` within `base` into pieces on which each of `guards` is all true or all
 /// false. Each piece comes with the widest guard that makes it so.
 fn cases(zone: &Zone, base: Guard, guards: &[&Guard]) -> Vec<(Guard, Zone)> {
     let mut cases: Vec<(Guard, Zone)> =
         zone.within(&base).map(|part| (base, part)).into_iter().collect();
     for &test in guards.iter().flat_map(|guard| guard.tests()) {
-        let below = test.low.checked_sub(1).map(|high| Test { low: 0, high, ..test });
-        let above = test.high.checked_add(1).map(|low| Test { low, high: u64::MAX, ..test });
         let cut = |(guard, part): (Guard, Zone)| {
-            [below, Some(test), above].into_iter().flatten().filter_map(move |side| {
+            test.failures().chain([test]).filter_map(move |side| {
                 let mut narrowed = guard.clone();
                 narrowed.require(side);
                 Some((narrowed, part.clone().passing(side)?))

@@ -13,7 +13,11 @@ use crate::prove::question::{Ending, Question, Relation};
 /// A search for one pair of operands gets at most this share of the effort that is left.
 const SHARES: u64 = 200;
 
-pub(in crate::prove) fn words(question: &Question, effort: &mut Effort) -> Attempt {
+pub(in crate::prove) fn words(
+    question: &Question,
+    effort: &mut Effort,
+    settle: fn(&Question, &mut Effort) -> Attempt,
+) -> Attempt {
     let (left, right, with_runs) = match (question.left.kind(), question.right.kind()) {
         (Kind::Runs(left), Kind::Runs(right)) => (left, right, true),
         _ => (&question.left, &question.right, false),
@@ -25,7 +29,7 @@ pub(in crate::prove) fn words(question: &Question, effort: &mut Effort) -> Attem
     {
         return Ok(Finding::NoUse);
     }
-    let mut laws = Laws { effort, with_runs, known: Map::default(), was_cut_short: false };
+    let mut laws = Laws { effort, settle, with_runs, known: Map::default(), was_cut_short: false };
     match (laws.by_shape(left.unnamed(), right.unnamed())?, laws.was_cut_short) {
         (true, _) => Ok(Finding::Holds),
         (false, true) => Err(Limit::Unbounded),
@@ -55,6 +59,7 @@ pub(in crate::prove) fn runs(flow: &Flow, _: Ending, effort: &mut Effort) -> Att
 
 struct Laws<'a> {
     effort: &'a mut Effort,
+    settle: fn(&Question, &mut Effort) -> Attempt,
     /// The runs must be included as well as the words.
     with_runs: bool,
     /// The flows are kept, so that their identities stay theirs.
@@ -81,11 +86,16 @@ impl Laws<'_> {
         let mut questions = vec![question(left.clone(), right.clone())];
         questions
             .extend(self.with_runs.then(|| question(left.clone().runs(), right.clone().runs())));
-        let found = self
-            .effort
-            .at_most(self.effort.left / SHARES, |effort| search::words(&questions, effort))?;
-        self.was_cut_short |= found.is_none();
-        Ok(matches!(found, Some(Finding::Holds)))
+        for question in &questions {
+            let found = self
+                .effort
+                .at_most(self.effort.left / SHARES, |effort| (self.settle)(question, effort))?;
+            self.was_cut_short |= found.is_none();
+            if !matches!(found, Some(Finding::Holds)) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn all_within<'f>(

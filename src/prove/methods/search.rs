@@ -2,7 +2,7 @@
 //! time, and its witnesses are shortest.
 
 use crate::automaton::{
-    Antichain, Automaton, Difference, Edges, Label, On, Subset, Subsets, Unseen, Watching,
+    Antichain, Automaton, Difference, Edges, Label, On, Pruning, Subset, Subsets, Unseen, Watching,
     inherit_resources,
 };
 use crate::base::{Id, Interner, Letter, Limit, Map};
@@ -14,15 +14,24 @@ use crate::prove::question::{Ending, Question};
 /// One search serves all the questions, so that its witness is the shortest against any of them.
 /// They have the same relation.
 pub(in crate::prove) fn words(questions: &[Question], effort: &mut Effort) -> Attempt {
+    words_within(questions, None, effort)
+}
+
+/// With `most`, only among the words in which the left side has at most so many copies open.
+pub(super) fn words_within(
+    questions: &[Question],
+    most: Option<u64>,
+    effort: &mut Effort,
+) -> Attempt {
     if let Some(overlaps) = questions.iter().map(Question::overlap).collect::<Option<Vec<_>>>() {
         return effort.with_terms(
             &overlaps.iter().collect::<Vec<_>>(),
             View::Words,
             |effort, stepper, starts| {
-                Ok(finding(
-                    effort.search(&mut *stepper, Unseen::default(), starts)?,
-                    step_in(stepper),
-                ))
+                let few = Few(Unseen::default(), |own: &&mut Stepper, &term: &Term| {
+                    is_crowded(own, term, most)
+                });
+                Ok(finding(effort.search(&mut *stepper, few, starts)?, step_in(stepper)))
             },
         );
     }
@@ -34,21 +43,36 @@ pub(in crate::prove) fn words(questions: &[Question], effort: &mut Effort) -> At
             .chunks(2)
             .map(|sides| Ok((sides[0], subsets.subset([sides[1]])?)))
             .collect::<Result<_, _>>()?;
-        Ok(finding(
-            effort.search(Difference::new(subsets), Antichain::default(), starts)?,
-            step_in(stepper),
-        ))
+        let few =
+            Few(Antichain::default(), |own: &Difference<&mut Stepper>, &(left, _): &(Term, _)| {
+                is_crowded(own.subsets.inner, left, most)
+            });
+        Ok(finding(effort.search(Difference::new(subsets), few, starts)?, step_in(stepper)))
     })
 }
 
 pub(in crate::prove) fn runs(flow: &Flow, ending: Ending, effort: &mut Effort) -> Attempt {
+    runs_within(flow, ending, None, effort)
+}
+
+pub(super) fn runs_within(
+    flow: &Flow,
+    ending: Ending,
+    most: Option<u64>,
+    effort: &mut Effort,
+) -> Attempt {
     effort.with_terms(&[flow], View::Steps, |effort, stepper, terms| {
         let mut subsets = Subsets::new(&mut *stepper, Watching::Steps);
         let start = subsets.subset(terms)?;
-        Ok(finding(
-            effort.search(BadEnds { subsets, ending }, Unseen::default(), vec![start])?,
-            step_in(stepper),
-        ))
+        let few =
+            Few(Unseen::default(), |BadEnds { subsets, .. }: &BadEnds, &subset: &Subset<Term>| {
+                most.is_some()
+                    && subsets
+                        .members(subset)
+                        .iter()
+                        .all(|&term| is_crowded(subsets.inner, term, most))
+            });
+        Ok(finding(effort.search(BadEnds { subsets, ending }, few, vec![start])?, step_in(stepper)))
     })
 }
 
@@ -56,6 +80,7 @@ pub(in crate::prove) fn runs(flow: &Flow, ending: Ending, effort: &mut Effort) -
 pub(in crate::prove) fn observed(
     flow: &Flow,
     invariant: &Invariant,
+    most: Option<u64>,
     effort: &mut Effort,
 ) -> Attempt {
     effort.with_stepper(&[flow], &invariant.event_sets(), |effort, stepper| {
@@ -63,7 +88,10 @@ pub(in crate::prove) fn observed(
         let observer = Observer::new(invariant, &stepper.alphabet);
         let valuations = Interner::starting_with([observer.start()]);
         let observed = Observed { stepper, observer, valuations, successors: Map::default() };
-        Ok(finding(effort.search(observed, Unseen::default(), vec![start])?, step_in(stepper)))
+        let few = Few(Unseen::default(), |own: &Observed, &(term, _): &(Term, _)| {
+            is_crowded(own.stepper, term, most)
+        });
+        Ok(finding(effort.search(observed, few, vec![start])?, step_in(stepper)))
     })
 }
 
@@ -146,4 +174,21 @@ impl Automaton for Observed<'_> {
     }
 
     inherit_resources!(stepper);
+}
+
+/// A pruning that also passes over the states that `is_crowded`.
+struct Few<P, F>(P, F);
+
+impl<A: Automaton, P: Pruning<A>, F: Fn(&A, &A::State) -> bool> Pruning<A> for Few<P, F> {
+    fn admit(&mut self, automaton: &mut A, state: &A::State) -> bool {
+        !self.1(automaton, state) && self.0.admit(automaton, state)
+    }
+
+    fn memory(&self) -> usize {
+        self.0.memory()
+    }
+}
+
+fn is_crowded(stepper: &Stepper, term: Term, most: Option<u64>) -> bool {
+    most.is_some_and(|most| stepper.open_copies(term) > most)
 }

@@ -1,0 +1,110 @@
+//! Claims about closures, against the naive sets. Few may be left unknown.
+
+mod reference;
+
+use std::cell::Cell;
+
+use flowexpr::{Decision, Limit, Limits, Spec, Verdict};
+use quickcheck::{Gen, TestResult, Testable};
+use reference::expr::{Expr, spec};
+use reference::pairs::{Kinship, Operators};
+use reference::sets::Meaning;
+use reference::{EVENTS, all_words, check_property};
+
+const LONGEST: usize = 5;
+
+fn decide(exprs: &[&Expr], claim: &str) -> Decision {
+    // A small memory limit ends the endless searches quickly, and at the same place every time.
+    let text = spec(exprs, &format!("check {claim}"));
+    Spec::parse(&text).unwrap().checks()[0].decide(Limits::default().memory(4 << 20))
+}
+
+/// `refutes` says whether a word is a counterexample, where the reference can tell.
+fn assert_fits(decision: &Decision, refutes: impl Fn(&[char]) -> Option<bool>, context: &str) {
+    let context = format!("{context} gave {decision:?}");
+    let short = all_words(&EVENTS, LONGEST).into_iter().find(|word| refutes(word) == Some(true));
+    match (decision.verdict, &decision.witness) {
+        (Verdict::Holds, _) => assert_eq!(short, None, "{context}"),
+        (Verdict::Fails, Some(witness)) => {
+            let word: Vec<char> =
+                witness.word.events().map(|event| event.as_str().parse().unwrap()).collect();
+            assert!(word.len() > LONGEST || refutes(&word) != Some(false), "{context}");
+            let is_bettered = short.is_some_and(|short| short.len() < word.len());
+            assert!(!witness.is_shortest || !is_bettered, "{context}");
+        }
+        (verdict, _) => {
+            assert!(matches!(verdict, Verdict::Unknown(why) if why != Limit::Replay), "{context}")
+        }
+    }
+}
+
+thread_local! {
+    static DECIDED: Cell<usize> = const { Cell::new(0) };
+    static UNKNOWN: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Runs `case`, and asserts that under 2% of its decisions are unknown.
+fn assert_mostly_decided(cases: u64, case: impl Fn(&mut Gen) -> Verdict + 'static) {
+    struct Case<F>(F);
+    impl<F: Fn(&mut Gen) -> Verdict + 'static> Testable for Case<F> {
+        fn result(&self, g: &mut Gen) -> TestResult {
+            let tally = if let Verdict::Unknown(_) = self.0(g) { &UNKNOWN } else { &DECIDED };
+            tally.set(tally.get() + 1);
+            TestResult::passed()
+        }
+    }
+    check_property(cases, 8, Case(case));
+    let (decided, unknown) = (DECIDED.take(), UNKNOWN.take());
+    println!("{unknown} of {} unknown", decided + unknown);
+    assert!(50 * unknown < decided + unknown);
+}
+
+fn inclusions(kinship: Kinship, operators: Operators) {
+    assert_mostly_decided(300, move |g| {
+        let (left, right) = operators.pair(g, kinship);
+        let (a, b) = (Meaning::of(&left, LONGEST), Meaning::of(&right, LONGEST));
+        let is_equation = kinship == Kinship::Rewritten;
+        let claim = if is_equation { "A == B" } else { "A <= B" };
+        let started = std::time::Instant::now();
+        let decision = decide(&[&left, &right], claim);
+        if matches!(decision.verdict, Verdict::Unknown(_)) || started.elapsed().as_millis() > 1000 {
+            println!(
+                "{:?} {} ms: check {left:?} {} {right:?}",
+                decision.verdict,
+                started.elapsed().as_millis(),
+                &claim[2..4]
+            )
+        }
+        let context = format!("{claim} of {left:?} and {right:?}");
+        let refutes = |word: &[char]| {
+            let (in_left, in_right) = (a.is_word(word)?, b.is_word(word)?);
+            Some(in_left != in_right && (in_left || is_equation))
+        };
+        assert_fits(&decision, refutes, &context);
+        let is_true = is_equation || kinship == Kinship::Loosened;
+        assert!(!is_true || decision.verdict != Verdict::Fails, "{context} gave {decision:?}");
+        decision.verdict
+    });
+}
+
+macro_rules! inclusions {
+    ($($name:ident: $kinship:ident, $operators:ident;)*) => {
+        $(#[test]
+        fn $name() {
+            inclusions(Kinship::$kinship, Operators::$operators);
+        })*
+    };
+}
+
+inclusions! {
+    strangers: Strangers, Shaws;
+    twins: Twins, Shaws;
+    loosened: Loosened, Shaws;
+    tightened: Tightened, Shaws;
+    rewritten: Rewritten, Shaws;
+    strangers_with_all_operators: Strangers, All;
+    twins_with_all_operators: Twins, All;
+    loosened_with_all_operators: Loosened, All;
+    tightened_with_all_operators: Tightened, All;
+    rewritten_with_all_operators: Rewritten, All;
+}
