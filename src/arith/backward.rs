@@ -40,7 +40,7 @@ pub(super) fn search(
     for (location, facts) in facts.iter().enumerate() {
         let mut solver = Solver::default();
         if let Some(facts) = facts {
-            let assumed = [facts.polyhedron(), facts.multiples(facts.variables)?].concat();
+            let assumed = facts.assumed()?;
             solver = solver.assuming(&assumed, system.budget())?;
             graph.leaving(location).for_each(|(id, each)| arriving[each.target].push(id));
         }
@@ -132,8 +132,22 @@ impl Round<'_> {
                 self.nodes.push(node);
             }
         }
-        let wide = |kept: &Vec<usize>| kept.iter().map(|&at| self.nodes[at].wide.clone()).collect();
-        Ok(Some(Ending::Excluded(self.kept.iter().map(wide).collect())))
+        let lean = (0..self.kept.len()).map(|location| self.without_covered(location));
+        Ok(Some(Ending::Excluded(lean.collect::<Result<_, _>>()?)))
+    }
+
+    /// The later polyhedra often cover the earlier. What is left is quicker to check, and to read.
+    fn without_covered(&mut self, location: Location) -> Result<Vec<Polyhedron>, Limit> {
+        let mut kept: Vec<_> =
+            self.kept[location].iter().rev().map(|&at| &self.nodes[at].wide).collect();
+        for at in (0..kept.len()).rev() {
+            let own = kept.remove(at);
+            let inside = self.known[location].0.assuming(own, self.budget)?;
+            if inside.point_outside(&kept, self.budget)?.is_some() {
+                kept.insert(at, own);
+            }
+        }
+        Ok(kept.into_iter().cloned().collect())
     }
 
     fn before(

@@ -34,7 +34,7 @@ pub(super) fn cover(
     graph: &mut Graph,
     system: &mut impl Ranked,
 ) -> Result<Cover, Limit> {
-    let assumed = [facts.polyhedron(), facts.multiples(facts.variables)?].concat();
+    let assumed = facts.assumed()?;
     let known = Solver::default().assuming(&assumed, system.budget())?;
     let (mut cover, mut stuck) = (Cover::default(), Vec::<Point>::new());
     loop {

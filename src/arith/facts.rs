@@ -5,8 +5,8 @@ use super::constraint::{Constraint, Polyhedron};
 use super::linear::{Linear, Variable, gcd, product};
 use crate::base::Limit;
 
-/// Each remainder is a case for the solver, so congruences with more are forgotten.
-const LARGEST_MODULUS: i128 = 32;
+/// A larger one is an accident of the points so far, and would make hard work for the solver.
+const LARGEST_MODULUS: i128 = 1 << 16;
 
 /// `form` is a multiple of `modulus`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,15 +24,22 @@ impl Congruence {
         (2..=LARGEST_MODULUS).contains(&modulus).then_some(Self { form, modulus })
     }
 
-    /// Says that `form` leaves this remainder, with a `quotient` that is not otherwise in use.
-    pub(super) fn leaving(
+    /// What is left of `form` by a `quotient`, which is a variable not otherwise in use.
+    fn remainder(&self, form: &Linear, quotient: Variable) -> Result<Linear, Limit> {
+        form.combined(1, &Linear::variable(quotient), -self.modulus)
+    }
+
+    /// Says that it fails once each variable has taken its value in `update`.
+    pub(super) fn broken_by(
         &self,
-        form: &Linear,
-        remainder: i128,
+        update: &[Linear],
         quotient: Variable,
-    ) -> Result<Constraint, Limit> {
-        let multiple = Linear::variable(quotient).times(self.modulus)?;
-        Ok(Constraint::zero(form.minus(&multiple)?.plus(-remainder)?))
+    ) -> Result<Polyhedron, Limit> {
+        let remainder = self.remainder(&self.form.substituted(|at| &update[at])?, quotient)?;
+        Ok(vec![
+            Constraint::at_most(&remainder, self.modulus - 1)?,
+            Constraint::at_least(remainder, 1)?,
+        ])
     }
 }
 
@@ -64,10 +71,17 @@ impl Facts {
         self.equalities.iter().cloned().map(Constraint::zero).chain(signs).collect()
     }
 
+    /// All of them, where no variable past the location's is in use.
+    pub(super) fn assumed(&self) -> Result<Polyhedron, Limit> {
+        Ok([self.polyhedron(), self.multiples(self.variables)?].concat())
+    }
+
     /// The congruences, with their quotients numbered from `unused`.
     pub(super) fn multiples(&self, unused: Variable) -> Result<Polyhedron, Limit> {
         let numbered = self.congruences.iter().zip(unused..);
-        numbered.map(|(each, quotient)| each.leaving(&each.form, 0, quotient)).collect()
+        numbered
+            .map(|(each, quotient)| each.remainder(&each.form, quotient).map(Constraint::zero))
+            .collect()
     }
 
     /// Weakens the facts until they hold for `point` too.
@@ -105,7 +119,7 @@ impl Facts {
         let common = self
             .congruences
             .iter()
-            .fold(1, |all, each| all / gcd(all, each.modulus) * each.modulus);
+            .try_fold(1, |all, each| product(all / gcd(all, each.modulus), each.modulus))?;
         let remainder = |form: &Linear| Ok(form.value(point)?.rem_euclid(common));
         let (mut broken, mut kept) = (Linear::default(), Vec::new());
         for Congruence { form, modulus } in std::mem::take(&mut self.congruences) {

@@ -62,12 +62,10 @@ fn stray(
     let inside = transition.before(&target.polyhedron())?;
     let mut found = enabled.point_outside(&[&inside], budget)?;
     for congruence in &target.congruences {
-        let form = congruence.form.substituted(|at| &transition.update[at])?;
-        for remainder in 1..congruence.modulus {
-            if found.is_none() {
-                let off = congruence.leaving(&form, remainder, unused)?;
-                found = enabled.assuming([&off], budget)?.point(budget)?;
-            }
+        if found.is_none() {
+            found = enabled
+                .assuming(&congruence.broken_by(&transition.update, unused)?, budget)?
+                .point(budget)?;
         }
     }
     Ok(found)

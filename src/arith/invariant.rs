@@ -64,14 +64,7 @@ impl Invariant {
             faults.push(transition.before(polyhedron)?);
         }
         for congruence in &target.facts.congruences {
-            let form = congruence.form.substituted(|at| &transition.update[at])?;
-            for remainder in 1..congruence.modulus {
-                faults.push(vec![congruence.leaving(
-                    &form,
-                    remainder,
-                    unused + multiples.len(),
-                )?]);
-            }
+            faults.push(congruence.broken_by(&transition.update, unused + multiples.len())?);
         }
         for fault in faults {
             is_kept = is_kept && enabled.and(&fault, budget)?.are_within(&excluded, budget)?;
@@ -87,7 +80,7 @@ impl Invariant {
         budget: &mut Budget,
     ) -> Result<bool, Limit> {
         let Some(Region { facts, excluded }) = self.at(location) else { return Ok(true) };
-        let assumed = [facts.polyhedron(), facts.multiples(facts.variables)?].concat();
+        let assumed = facts.assumed()?;
         let cover: Vec<&Polyhedron> = excluded.iter().chain(polyhedra).collect();
         Premises::default().and(&assumed, budget)?.are_within(&cover, budget)
     }

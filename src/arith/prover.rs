@@ -14,10 +14,22 @@ use crate::base::Limit;
 const FIRST_SAMPLES: usize = 400;
 
 pub(crate) enum Outcome {
-    /// An invariant that shows it, and that has been checked.
-    Proved(Invariant),
+    Proved(Proof),
     /// A run from the start.
     Run(Vec<Stretch>),
+}
+
+pub(crate) struct Proof {
+    /// It has passed its check.
+    pub invariant: Invariant,
+    samples: Samples,
+}
+
+impl Proof {
+    /// A short run to a location, if one was seen.
+    pub fn run_to(&self, location: Location) -> Option<Vec<Stretch>> {
+        self.samples.at(location).next().map(|(sample, _)| self.samples.way_to(sample))
+    }
 }
 
 /// Proves that no run reaches [`GOAL`], or gives one that does.
@@ -70,5 +82,5 @@ fn conclude(
     for (location, polyhedra) in allowed {
         is_proof &= invariant.is_within(*location, polyhedra, system.budget())?;
     }
-    if is_proof { Ok(Outcome::Proved(invariant)) } else { Err(Limit::Replay) }
+    if is_proof { Ok(Outcome::Proved(Proof { invariant, samples })) } else { Err(Limit::Replay) }
 }

@@ -25,7 +25,16 @@ impl Word {
             Some((last, own @ 2..)) if last == events && own.checked_add(times).is_some() => {
                 *own += times
             }
-            Some((last, 1)) if times == 1 => last.extend_from_slice(events),
+            Some((last, 1)) if times == 1 => {
+                last.extend_from_slice(events);
+                if let [.., (earlier, own), (last, 1)] = self.blocks.as_mut_slice()
+                    && earlier == last
+                    && *own < u64::MAX
+                {
+                    *own += 1;
+                    self.blocks.pop();
+                }
+            }
             Some((last, 1)) if last.ends_with(events) && times < u64::MAX => {
                 last.truncate(last.len() - events.len());
                 self.blocks.pop_if(|(last, _)| last.is_empty());

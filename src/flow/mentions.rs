@@ -16,7 +16,9 @@ pub(crate) fn walk<'a>(root: &'a Flow, mut visit: impl FnMut(&'a Flow) -> bool) 
     let mut seen = Set::default();
     let mut pending: Vec<(&Flow, Option<&Arc<Machine>>)> = vec![(root, None)];
     while let Some((flow, machine)) = pending.pop() {
-        if !seen.insert(flow.identity()) || !visit(flow) {
+        // Two machines may share a branch, and mean other states by it.
+        let meaning = machine.filter(|_| flow.facts().has_goto).map(Arc::as_ptr);
+        if !seen.insert((flow.identity(), meaning)) || !visit(flow) {
             continue;
         }
         match (flow.kind(), machine) {

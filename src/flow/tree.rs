@@ -94,6 +94,8 @@ pub(crate) struct Facts {
     /// That, or a `hide`.
     pub has_silent_steps: bool,
     pub has_large_count: bool,
+    /// It names a state of a machine that is above it.
+    pub has_goto: bool,
     /// A Bloom filter: it has the [`bits_of`] every event that the flow can show.
     pub event_bits: u128,
     /// Without it, every run can be finished.
@@ -113,6 +115,7 @@ impl Facts {
             has_resource: a.has_resource || b.has_resource,
             has_silent_steps: a.has_silent_steps || b.has_silent_steps,
             has_large_count: a.has_large_count || b.has_large_count,
+            has_goto: a.has_goto || b.has_goto,
             event_bits: a.event_bits | b.event_bits,
             may_get_stuck: a.may_get_stuck || b.may_get_stuck,
         })
@@ -125,6 +128,18 @@ pub(crate) fn bits_of(events: &EventSet) -> u128 {
 }
 
 impl Kind {
+    /// Whether each operand keeps its locks and semaphores to itself.
+    pub fn is_scope(&self) -> bool {
+        matches!(
+            self,
+            Self::Sync(_)
+                | Self::Intersection(..)
+                | Self::Difference(..)
+                | Self::Prefixes(_)
+                | Self::Runs(_)
+        )
+    }
+
     /// The flows directly below, leaving out the states of a machine.
     pub fn children(&self) -> impl DoubleEndedIterator<Item = &Flow> {
         let (parts, second): (&[Flow], _) = match self {
@@ -158,9 +173,10 @@ impl Kind {
 impl Flow {
     pub(crate) fn new(kind: Kind) -> Self {
         let mut facts = match &kind {
-            Kind::Machine(machine, _) => machine.facts,
+            Kind::Machine(machine, _) => Facts { has_goto: false, ..machine.facts },
             _ => Facts::of_any(kind.children()),
         };
+        facts.has_goto |= matches!(kind, Kind::Goto(_));
         let shown = match &kind {
             Kind::Events(events) => std::slice::from_ref(events),
             Kind::Automaton(listed) => &listed.symbols,

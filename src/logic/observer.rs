@@ -9,7 +9,7 @@ use crate::base::{Alphabet, Letter, LetterSet, descend};
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Valuation {
     pub fluents: BitSet,
-    /// Factors have 64 bits, so these cannot wrap on a run that fits in memory.
+    /// Factors have 64 bits, so these are exact on any run whose events can be counted.
     pub sums: Vec<i128>,
 }
 
@@ -63,7 +63,7 @@ impl<'a> Observer<'a> {
         }
         for (total, sum) in valuation.sums.iter_mut().zip(&self.sums) {
             let counted = sum.iter().filter(|(letters, _)| letters.contains(letter));
-            *total += counted.map(|&(_, factor)| i128::from(factor)).sum::<i128>();
+            *total = total.saturating_add(counted.map(|&(_, factor)| i128::from(factor)).sum());
         }
         self.holds(&self.invariant.condition, valuation, letter)
     }

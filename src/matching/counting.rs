@@ -63,17 +63,6 @@ impl Quick {
         let fall = if self.low == 0 { u64::MAX } else { above_low };
         Some((fall, self.span.checked_sub(above_low)?))
     }
-
-    /// How many times in a row the step can be taken.
-    pub fn repeats(&self, values: &[u64]) -> u64 {
-        let Some((fall, rise)) = self.slack(values) else { return 0 };
-        match self.changes.iter().find(|&&(counter, step)| counter == self.tested && step != 0) {
-            None => u64::MAX,
-            Some(&(_, step)) => (if step < 0 { fall } else { rise }
-                / u64::from(step.unsigned_abs()))
-            .saturating_add(1),
-        }
-    }
 }
 
 /// The letters that [`drift`] takes at once.

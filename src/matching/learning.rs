@@ -41,7 +41,7 @@ impl Engine {
     pub fn allows(&mut self, position: &Position, letter: Letter) -> Result<bool, Limit> {
         let owners = self.routing.owners(letter).clone();
         for &route in &owners {
-            let is_allowed = match self.effect(position, route, letter)? {
+            let is_allowed = match self.case(position, route, letter)?.effect {
                 Effect::Reject => false,
                 Effect::Go(..) => true,
                 Effect::Scatter => self.scatter(position, route.part as usize)?.step(
@@ -64,7 +64,7 @@ impl Engine {
         letter: Letter,
     ) -> Result<bool, Limit> {
         let part = route.part as usize;
-        match self.effect(position, route, letter)? {
+        match self.case(position, route, letter)?.effect {
             Effect::Reject => return Ok(false),
             Effect::Go(row, update) => {
                 (position.rows[part], position.values[part]) =
@@ -116,24 +116,26 @@ impl Engine {
         Ok(Frontier { terms: terms.collect::<Result<_, _>>()?, is_lossy: state.is_lossy })
     }
 
-    fn effect(
+    /// What a letter does to a part, and the guard within which it does the same.
+    pub fn case(
         &mut self,
         position: &Position,
         route: Route,
         letter: Letter,
-    ) -> Result<Effect, Limit> {
+    ) -> Result<Case, Limit> {
+        let always = |effect| Ok(Case { guard: Guard::default(), effect });
         let part = route.part as usize;
         let row = position.rows[part];
         if row == self.table.blank {
-            return Ok(Effect::Scatter);
+            return always(Effect::Scatter);
         }
         let values =
             if self.table.about(row).has_counters { position.values[part].as_slice() } else { &[] };
         match self.table.cells[(row + route.column) as usize] {
-            SPECIAL => return Ok(Effect::Reject),
+            SPECIAL => return always(Effect::Reject),
             next if is_plain(next) => {
                 let counters = if self.table.about(next).has_counters { values.len() } else { 0 };
-                return Ok(Effect::Go(next, (0..counters).map(Count::counter).collect()));
+                return always(Effect::Go(next, (0..counters).map(Count::counter).collect()));
             }
             _ => {}
         }
@@ -151,7 +153,7 @@ impl Engine {
         if is_new && !is_whole_cell {
             self.table.add_case(row, letter, case.clone());
         }
-        Ok(case.effect)
+        Ok(case)
     }
 
     /// Puts a case in its cell as far as it fits. True if the cell then needs no cases.
@@ -238,26 +240,6 @@ impl Engine {
             )
         };
         Ok(Case { guard, effect })
-    }
-
-    /// Takes `letter` up to `most` times in one jump, if it only loops here. Returns how many.
-    pub fn jump(&mut self, position: &mut Position, letter: Letter, most: u64) -> u64 {
-        let mut times = most;
-        let mut quicks = Vec::new();
-        for route in self.routing.owners(letter) {
-            let (part, row) = (route.part as usize, position.rows[route.part as usize]);
-            let cell = (row + route.column) as usize;
-            if self.table.cells[cell] == SPECIAL | row {
-                times = times.min(self.table.quick(cell).repeats(&position.values[part]));
-                quicks.push((part, self.table.quick(cell)));
-            } else if self.table.cells[cell] != row {
-                return 0;
-            }
-        }
-        quicks
-            .into_iter()
-            .for_each(|(part, quick)| quick.add_to(&mut position.values[part], times));
-        times
     }
 }
 

@@ -8,6 +8,9 @@ use super::tuning::Tuning;
 use crate::base::{Alphabet, EventSet, Letter, Limit, Limits, Progress, Word};
 use crate::flow::{Effort, Flow, alphabet_of, hides_a_sync, project};
 
+/// Fewer rounds of a block are quicker to walk.
+const FEWEST_JUMPED: u64 = 8;
+
 impl Flow {
     /// A matcher at the start of a trace, with the default [`Limits`].
     pub fn matcher(&self) -> Matcher {
@@ -111,15 +114,19 @@ impl Matcher {
         }
         self.begin_work();
         // Brent's way to find a cycle: compare with a position saved at each power of two.
-        let (mut saved, mut rounds) = (None, 0u64);
+        let (mut saved, mut rounds, mut since_jump) = (None, 0u64, 0u64);
         while times > 0 && self.advance(block) {
             let Ok(engine) = &mut self.engine else { break };
             (times, rounds) = (times - 1, rounds + 1);
-            let mut skipped = if let [letter] = *block {
-                engine.jump(&mut self.position, letter, times)
-            } else {
-                0
-            };
+            since_jump += 1;
+            let mut skipped = 0;
+            if times >= FEWEST_JUMPED && since_jump.is_power_of_two() {
+                match engine.jump(&mut self.position, block, times) {
+                    Ok(0) => {}
+                    Ok(jumped) => (skipped, since_jump) = (jumped, 0),
+                    Err(limit) => self.halt = Some(Halt::Limit(limit)),
+                }
+            }
             times -= skipped;
             if let Some((then, times_then)) = &saved
                 && engine.landmark(&self.position).is_some_and(|now| now == *then)
@@ -130,7 +137,8 @@ impl Matcher {
                 saved = engine.landmark(&self.position).map(|now| (now, times));
             }
             self.taken += skipped * block.len() as u64;
-            self.halt = engine.stepper.budget.spend(block.len()).err().map(Halt::Limit);
+            self.halt =
+                self.halt.or(engine.stepper.budget.spend(block.len()).err().map(Halt::Limit));
         }
         self.halt.is_none()
     }

@@ -12,6 +12,7 @@
 mod concrete;
 mod counting;
 mod engine;
+mod jumping;
 mod lanes;
 mod learning;
 mod locator;

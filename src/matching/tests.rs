@@ -12,7 +12,7 @@ use crate::reference::expr::{Binary, Expr, Unary, spec};
 use crate::reference::generate::{all_expressions, below, expression, mutated, pick};
 use crate::reference::sets::Meaning;
 use crate::reference::{EVENTS, all_words, check_property};
-use crate::{Flow, Limits, Spec};
+use crate::{Flow, Limits, Spec, Word};
 
 fn flow_of(expr: &Expr) -> Flow {
     Spec::parse(&spec(&[expr], "")).unwrap().flow("A").unwrap()
@@ -231,6 +231,17 @@ fn large_counts_agree_with_the_automata() {
             matcher.reset();
             matcher.feed_repeated(&event.to_string(), times as u64);
             assert_eq!(matcher.outcome(), one_by_one, "{expr:?} on {event}^{times}");
+            for block in walks[0].chunks(3).take(2).chain(walks[1].chunks(2).take(2)) {
+                let one_by_one = outcome_of(matcher, &block.repeat(times));
+                let mut word = Word::default();
+                word.push(
+                    &block.iter().map(|event| event.to_string().into()).collect::<Vec<_>>(),
+                    times as u64,
+                );
+                matcher.reset();
+                matcher.feed_word(&word);
+                assert_eq!(matcher.outcome(), one_by_one, "{expr:?} on {word}");
+            }
         }
         TestResult::passed()
     }

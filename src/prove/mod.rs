@@ -88,7 +88,7 @@ impl Check {
 
     fn decide_with(&self, prover: &Prover) -> Decision {
         let decision = match &self.claim {
-            Claim::In(word, flow) => membership::contains(flow, word, prover.limits),
+            Claim::In(word, flow) => membership::contains(flow, word, prover),
             Claim::Subset(left, right) => prover.subset(left, right),
             Claim::Equal(left, right) => prover.equal(left, right),
             Claim::Refines(left, right) => prover.refines(left, right),

@@ -8,7 +8,7 @@ use super::decision::Method;
 use super::finding::{Attempt, Finding};
 use super::methods;
 use super::question::{Ending, Question};
-use crate::base::{Limit, Limits, Progress};
+use crate::base::{Limit, Limits, Progress, Word};
 use crate::flow::{Effort, Flow, Kind};
 use crate::logic::Invariant;
 
@@ -72,6 +72,13 @@ impl Prover {
         Effort::new(self.limits, self.progress.clone(), GLANCE)
     }
 
+    /// Whether an invariant shows that `word` is not a word of `flow`.
+    pub fn lacks(&self, flow: &Flow, word: &Word) -> bool {
+        let mut effort =
+            Effort::new(self.limits, self.progress.clone(), last_round(Method::Counters));
+        methods::counters::lacks(flow, word, &mut effort) == Ok(true)
+    }
+
     /// Whether all of `questions` hold.
     pub fn words(&self, questions: &[Question]) -> Conclusion {
         let is_listed = |flow: &Flow| matches!(flow.unnamed().kind(), Kind::Automaton(_));
@@ -81,6 +88,8 @@ impl Prover {
         let is_endless = questions.iter().any(|question| {
             question.left.facts().has_closure || question.right.facts().has_closure
         });
+        let normal = is_endless.then(|| Question::in_normal_form(questions));
+        let questions = normal.as_deref().unwrap_or(questions);
         let order: &[Method] =
             if are_automata && self.only.is_none() { &[Method::Antichains] } else { &FOR_WORDS };
         let mut tasks = Vec::new();
@@ -149,6 +158,10 @@ impl Prover {
         };
         let mut rounds = Rounds { prover: self, is_open: vec![true; questions], account };
         let finding = rounds.run(&tasks, is_endless || self.only.is_some());
+        if is_endless && rounds.account.reasons.is_empty() {
+            let reason = "however large the counts grow, it comes down to finitely many states";
+            rounds.account.reasons.push(reason.into());
+        }
         Conclusion { finding, ..rounds.account }
     }
 }

@@ -16,40 +16,30 @@ impl Prover {
         self.avoids(flow, &ends_in_piece).judge(|found| {
             let is_forbidden =
                 Replay::new(&ends_in_piece, &found.word, self.limits).is_word() != Some(false);
-            (is_forbidden && self.may_be_run(flow, found)).then(|| {
-                (
-                    Fault::Forbidden,
-                    Timeline::of_events(&found.word, shown).map(|(timeline, _)| timeline),
-                )
-            })
+            (is_forbidden && self.may_be_run(flow, found))
+                .then(|| (Fault::Forbidden, Some(Timeline::of_events(&found.word, shown).0)))
         })
     }
 
     pub fn always(&self, flow: &Flow, invariant: &Invariant) -> Decision {
-        let violations = invariant.violations();
-        let conclusion = violations
-            .as_ref()
-            .map(|violations| self.avoids(flow, violations))
-            .unwrap_or_else(|| self.observed(flow, invariant));
+        let conclusion = match invariant.violations() {
+            Some(violations) => self.avoids(flow, &violations),
+            None => self.observed(flow, invariant),
+        };
         conclusion.judge(|found| {
-            let (timeline, holds) = Timeline::of_events(&found.word, invariant).unzip();
-            let is_broken = holds
-                .map(|holds| !holds)
-                .or_else(|| Replay::new(violations.as_ref()?, &found.word, self.limits).is_word());
-            (is_broken != Some(false) && self.may_be_run(flow, found))
-                .then_some((Fault::Violation, timeline))
+            let (timeline, holds) = Timeline::of_events(&found.word, invariant);
+            (!holds && self.may_be_run(flow, found)).then_some((Fault::Violation, Some(timeline)))
         })
     }
 
     pub fn progresses(&self, flow: &Flow, ending: Ending, shown: &Invariant) -> Decision {
         let fault = if ending == Ending::Stuck { Fault::Deadlock } else { Fault::CannotFinish };
         self.runs(flow, ending).judge(|found| {
-            let timeline = found
-                .steps
-                .as_ref()
-                .map(|steps| Timeline::of_steps(steps, shown))
-                .or_else(|| Timeline::of_events(&found.word, shown));
-            self.may_be_run(flow, found).then_some((fault, timeline.map(|(timeline, _)| timeline)))
+            let (timeline, _) = match &found.steps {
+                Some(steps) => Timeline::of_steps(steps, shown),
+                None => Timeline::of_events(&found.word, shown),
+            };
+            self.may_be_run(flow, found).then_some((fault, Some(timeline)))
         })
     }
 

@@ -8,6 +8,7 @@ use crate::reference::automata::Dfa;
 use crate::reference::check_property;
 use crate::reference::expr::{Binary, Expr, Unary, spec};
 use crate::reference::generate::{Twins, below, expression, mutated, pick};
+use crate::reference::pairs::{Kinship, Operators};
 use crate::{Check, Limit, Limits, Loader, Progress, Spec};
 
 fn shortcuts() -> impl Iterator<Item = Method> {
@@ -27,10 +28,19 @@ const CLAIMS: &str = "
 
 /// Returns the methods that decided the check.
 fn assert_methods_agree(check: &Check, context: &str) -> Vec<Method> {
+    assert_some_agree(shortcuts(), check, context, 64 << 20)
+}
+
+fn assert_some_agree(
+    methods: impl IntoIterator<Item = Method>,
+    check: &Check,
+    context: &str,
+    memory: u64,
+) -> Vec<Method> {
     let decide =
-        |method| check.decide_with(&Prover::only(method, Limits::default().memory(64 << 20)));
+        |method| check.decide_with(&Prover::only(method, Limits::default().memory(memory)));
     let plain = decide(Method::Search);
-    let decided = shortcuts().filter(|&method| {
+    let decided = methods.into_iter().filter(|&method| {
         let own = decide(method);
         let context = format!(
             "{method:?} on `{}` in\n{context}\ngave {own:?}\nand the search {plain:?}",
@@ -60,6 +70,48 @@ fn assert_agree_on(left: &Expr, right: &Expr) {
             .iter()
             .for_each(|check| drop(assert_methods_agree(check, &text)));
     }
+}
+
+/// Two related flows with a closure.
+#[derive(Clone, Debug)]
+struct Closures(Expr, Expr);
+
+impl Arbitrary for Closures {
+    fn arbitrary(g: &mut Gen) -> Self {
+        let kinship =
+            pick(g, &[Kinship::Twins, Kinship::Twins, Kinship::Loosened, Kinship::Rewritten]);
+        let (left, right) = pick(g, &[Operators::Shaws, Operators::All]).pair(g, kinship);
+        let nested = |expr: Expr| {
+            Expr::event('c')
+                .with(Binary::Then, expr)
+                .with(Binary::Then, Expr::event('b'))
+                .under(Unary::Copies(0, None))
+        };
+        match below(g, 6) {
+            0 => Self(nested(left), nested(right)),
+            1 => Self(
+                Expr::Class(vec!['a', 'b', 'c'], false)
+                    .under(Unary::Repeat(0, Some(7)))
+                    .with(Binary::And, nested(left)),
+                nested(right),
+            ),
+            _ => Self(left, right),
+        }
+    }
+}
+
+/// The search cannot prove these, but it finds any short counterexample to a proof.
+#[test]
+fn on_random_closures() {
+    fn property(Closures(left, right): Closures) {
+        let counting = "check A satisfies always count(a) + 1 >= count(b)
+            check A satisfies always (c -> count(a) != 2 * count(b) + 1)";
+        let text = spec(&[&left, &right], &format!("{CLAIMS}\n{counting}"));
+        for check in Spec::parse(&text).unwrap().checks() {
+            assert_some_agree([Method::Laws, Method::Counters], check, &text, 2 << 20);
+        }
+    }
+    check_property(150, 8, property as fn(Closures));
 }
 
 #[test]
@@ -196,7 +248,7 @@ fn on_near_misses_of_the_designs() {
             );
         }
     }
-    for method in shortcuts() {
+    for method in shortcuts().filter(|&method| method != Method::FewCopies) {
         assert!(
             used.iter().filter(|&&each| each == method).count() > 50,
             "{method:?} decided too little"

@@ -1,12 +1,13 @@
 //! A run as a table: each step, with the fluents and counts after it.
 
-use crate::base::Word;
+use std::collections::VecDeque;
+
+use crate::base::{Event, Word};
 use crate::flow::{Step, alphabet_of};
-use crate::logic::{Invariant, Observer};
+use crate::logic::{Invariant, Observer, Valuation};
 
 /// A longer run keeps this many of its first steps, and as many of its last.
 const MOST_AT_EACH_END: usize = 25;
-const LONGEST_WALKED: u64 = 10_000_000;
 
 /// The steps of a run. The middle of a long one is left out.
 #[derive(Clone, Debug)]
@@ -38,39 +39,65 @@ pub(super) fn word_of(steps: &[Step]) -> Word {
 }
 
 impl Timeline {
-    /// As [`Self::of_steps`]; `None` for a word that is too long to walk.
-    pub(super) fn of_events(word: &Word, shown: &Invariant) -> Option<(Self, bool)> {
-        (word.len() <= LONGEST_WALKED)
-            .then(|| Self::new(word.events().cloned().map(Step::Event), word.len() as usize, shown))
-    }
-
     /// The table, and whether `shown` holds at the last event.
-    pub(super) fn of_steps(steps: &[Step], shown: &Invariant) -> (Self, bool) {
-        Self::new(steps.iter().cloned(), steps.len(), shown)
+    pub(super) fn of_events(word: &Word, shown: &Invariant) -> (Self, bool) {
+        let steps = |events: &[Event]| events.iter().cloned().map(Step::Event).collect();
+        Self::new(
+            &word.blocks().map(|(events, times)| (steps(events), times)).collect::<Vec<_>>(),
+            shown,
+        )
     }
 
-    fn new(steps: impl Iterator<Item = Step>, len: usize, shown: &Invariant) -> (Self, bool) {
+    pub(super) fn of_steps(steps: &[Step], shown: &Invariant) -> (Self, bool) {
+        Self::new(&[(steps.to_vec(), 1)], shown)
+    }
+
+    fn new(blocks: &[(Vec<Step>, u64)], shown: &Invariant) -> (Self, bool) {
         let alphabet = alphabet_of(&[], &shown.event_sets());
         let observer = Observer::new(shown, &alphabet);
         let mut valuation = observer.start();
-        let (mut moments, mut events, mut holds) = (Vec::new(), 0, true);
-        for (index, step) in steps.enumerate() {
-            if let Step::Event(event) = &step {
-                holds = observer.step(&mut valuation, alphabet.letter(event.as_str()));
-                events += 1;
-            }
-            if index.min(len - 1 - index) < MOST_AT_EACH_END {
-                let fluents = (0..shown.fluents.len())
-                    .map(|fluent| valuation.fluents.contains(fluent).to_string());
-                let values = fluents.chain(valuation.sums.iter().map(i128::to_string)).collect();
-                moments.push(match step {
-                    Step::Event(event) => {
-                        Moment { number: Some(events), step: event.to_string(), values }
+        let (mut first, mut last, mut events, mut holds) =
+            (Vec::new(), VecDeque::new(), 0u64, true);
+        for (steps, times) in blocks {
+            let skipped = times.saturating_sub(2 * MOST_AT_EACH_END as u64);
+            for round in 1..=times - skipped {
+                let before = valuation.sums.clone();
+                for step in steps {
+                    let number = if let Step::Event(event) = step {
+                        holds = observer.step(&mut valuation, alphabet.letter(event.as_str()));
+                        events = events.saturating_add(1);
+                        Some(events)
+                    } else {
+                        None
+                    };
+                    last.push_back((number, step, valuation.clone()));
+                    if first.len() < MOST_AT_EACH_END {
+                        first.extend(last.pop_front());
+                    } else if last.len() > MOST_AT_EACH_END {
+                        last.pop_front();
                     }
-                    Step::Silent(step) => Moment { number: None, step, values },
-                });
+                }
+                // Each round adds the same to the sums, and after one the fluents stay as they are.
+                if round == MOST_AT_EACH_END as u64 {
+                    events = events.saturating_add(skipped.saturating_mul(steps.len() as u64));
+                    for (sum, before) in valuation.sums.iter_mut().zip(before) {
+                        *sum = sum.saturating_add((*sum - before).saturating_mul(skipped.into()));
+                    }
+                }
             }
         }
+        let moments =
+            first.into_iter().chain(last).map(|(number, step, Valuation { fluents, sums })| {
+                let fluents =
+                    (0..shown.fluents.len()).map(|fluent| fluents.contains(fluent).to_string());
+                let values = fluents.chain(sums.iter().map(i128::to_string)).collect();
+                let step = match step {
+                    Step::Event(event) => event.to_string(),
+                    Step::Silent(step) => step.clone(),
+                };
+                Moment { number, step, values }
+            });
+        let moments = moments.collect();
         (
             Self {
                 columns: shown.fluents.keys().chain(shown.sums.keys()).cloned().collect(),

@@ -9,6 +9,9 @@ use crate::flow::{Effort, Flow, Network, Purpose, alphabet_of, hides_a_sync, pro
 use crate::prove::finding::{Attempt, Finding};
 use crate::prove::question::{Ending, Question, Relation};
 
+/// The watchers after this many lines go unexplained.
+const MOST_REASONS: usize = 40;
+
 /// `settle` answers the smaller questions.
 pub(in crate::prove) fn words(
     question: &Question,
@@ -32,8 +35,12 @@ pub(in crate::prove) fn words(
             right
         };
         let is_unique = |event: &Event| alike.events_of(alike.letter(event.as_str())).len() <= 1;
+        let earlier = effort.reasons.len();
         match settle(&Question { left, right, relation: question.relation }, effort)? {
-            Finding::Holds => {}
+            Finding::Holds if question.has_counts() => {
+                explain(&events, &mut effort.reasons, earlier)
+            }
+            Finding::Holds => effort.reasons.truncate(earlier),
             Finding::NoUse => is_undecided = true,
             Finding::Fails(seen)
                 if events == EventSet::all()
@@ -48,6 +55,16 @@ pub(in crate::prove) fn words(
         }
     }
     Ok(if is_undecided { Finding::NoUse } else { Finding::Holds })
+}
+
+/// Says what a watcher sees, above the reasons from `first` on, which are why it is content.
+fn explain(seen: &EventSet, reasons: &mut Vec<String>, first: usize) {
+    if *seen != EventSet::all() {
+        let how = if reasons.len() > first { ":" } else { ", few states are left" };
+        reasons[first..].iter_mut().for_each(|reason| reason.insert_str(0, "  "));
+        reasons.insert(first, format!("with only {} in sight{how}", seen.as_class()));
+    }
+    reasons.truncate(MOST_REASONS);
 }
 
 /// It only proves: what is left of the network has no steps to show.

@@ -31,11 +31,14 @@ const STRATEGIES: [Strategy; 7] = [
     Strategy::Cap(8),
 ];
 
+/// A longer run is not taken step by step.
+const LONGEST_WALKED: u64 = 100_000;
+
 /// Steps, and how many times they are taken.
 type Run = Vec<(Vec<Label>, u64)>;
 
 pub(in crate::prove) fn words(question: &Question, effort: &mut Effort) -> Attempt {
-    if !question.left.facts().has_counts() && !question.right.facts().has_counts() {
+    if !question.has_counts() {
         return Ok(Finding::NoUse);
     }
     let (left, right) = question.as_inclusion();
@@ -46,17 +49,40 @@ pub(in crate::prove) fn words(question: &Question, effort: &mut Effort) -> Attem
         each_strategy(stepper, |stepper, strategy| {
             let mut product =
                 Product::new(stepper, &starts, Follower::new(strategy, false), Goal::Escape);
-            let Some(run) = prove(&mut product, effort)? else { return Ok(Some(Finding::Holds)) };
+            let earlier = effort.reasons.len();
+            let Some(run) = prove(&mut product, effort)? else {
+                question.head(&mut effort.reasons, earlier);
+                return Ok(Some(Finding::Holds));
+            };
             let (has_dropped, word) = (product.follower.has_dropped, word_of(stepper, &run));
-            let is_word_of = |flow| Replay::new(flow, &word, effort.limits).is_word();
-            if !is_left_exact && is_word_of(&left) != Some(true) {
+            if !is_left_exact && Replay::new(&left, &word, effort.limits).is_word() != Some(true) {
                 return Ok(Some(Finding::NoUse).filter(|_| !has_dropped));
             }
-            Ok(match (is_right_exact && !has_dropped) || is_word_of(&right) == Some(false) {
-                true => Some(Finding::of_word(word)),
-                false => Some(Finding::NoUse).filter(|_| !has_dropped && is_right_exact),
-            })
+            let is_exact = is_right_exact && !has_dropped;
+            Ok((is_exact || lacks(&right, &word, effort)?).then(|| Finding::of_word(word)))
         })
+    })
+}
+
+/// Whether `word` is sure not to be a word of `flow`. The matcher cannot tell where silent steps
+/// start copies without end, but an invariant may.
+pub(in crate::prove) fn lacks(
+    flow: &Flow,
+    word: &Word,
+    effort: &mut Effort,
+) -> Result<bool, Limit> {
+    if let Some(is_word) = Replay::new(flow, word, effort.limits).is_word() {
+        return Ok(!is_word);
+    }
+    let blocks =
+        word.blocks().map(|(events, times)| Flow::word(events.to_vec()).repeat(times..=times));
+    let both = flow.clone() & Flow::sequence(blocks);
+    effort.with_stepper(&[&both], &[], |_, stepper| {
+        let (start, _) = stepper.lower_approximately(&both, Side::Above)?;
+        Ok(matches!(
+            avoids_goal(&mut Product::alone(stepper, start, Goal::Escape))?,
+            Outcome::Proved(_)
+        ))
     })
 }
 
@@ -69,8 +95,7 @@ pub(in crate::prove) fn observed(
     effort.with_stepper(&[flow], &invariant.event_sets(), |effort, stepper| {
         let (leader, is_exact) = stepper.lower_approximately(&flow.clone().runs(), Side::Above)?;
         let observer = Observer::new(invariant, &stepper.alphabet);
-        let follower = Follower::new(STRATEGIES[0], false);
-        let mut product = Product::new(stepper, &[leader], follower, Goal::Violation(&observer));
+        let mut product = Product::alone(stepper, leader, Goal::Violation(&observer));
         let Some(run) = prove(&mut product, effort)? else { return Ok(Finding::Holds) };
         let word = word_of(stepper, &run);
         let is_run = is_exact || Replay::new(flow, &word, effort.limits).is_run() == Some(true);
@@ -109,11 +134,11 @@ fn explained(
     product: &Product,
     effort: &mut Effort,
 ) -> Result<Option<Run>, Limit> {
-    effort.explored += product.len();
+    effort.explored += product.locations().len();
     match outcome? {
         Outcome::Run(run) => product.labels(&run).map(Some),
-        Outcome::Proved(invariant) => {
-            effort.reasons.extend(reasons::reasons(product, &invariant)?);
+        Outcome::Proved(proof) => {
+            effort.reasons.extend(reasons::reasons(product, &proof)?);
             Ok(None)
         }
     }
@@ -128,5 +153,6 @@ fn word_of(stepper: &Stepper, run: &Run) -> Word {
             *times,
         );
     }
-    word
+    // Collecting folds the repeats among the steps that were taken one by one.
+    if word.len() <= LONGEST_WALKED { word.events().cloned().collect() } else { word }
 }

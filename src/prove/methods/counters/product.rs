@@ -2,10 +2,14 @@
 //!
 //! The variables are the leader's counters, then the follower's, then the observer's sums.
 
+use std::ops::Range;
+
 use bit_set::BitSet;
 
-use super::follower::{Follower, OPENING};
-use crate::arith::{GOAL, Linear, Location, Ranked, START, Stretch, System, Transition};
+use super::follower::{Follower, OPENING, Strategy};
+use crate::arith::{
+    GOAL, Linear, Location, Polyhedron, Ranked, START, Stretch, System, Transition,
+};
 use crate::automaton::{Label, On};
 use crate::base::{Budget, Limit, Map, OrderedSet};
 use crate::counter::{Count, Edge, Guard, Update};
@@ -37,8 +41,8 @@ pub(super) struct Product<'a> {
     pub goal: Goal<'a>,
     starts: Vec<Term>,
     places: OrderedSet<Place>,
-    /// For each location that is listed, the step and the target of each transition.
-    pub steps: Map<Location, Vec<(Option<Label>, Location)>>,
+    /// For each location that is listed, the step that each transition takes.
+    steps: Map<Location, Vec<Option<Label>>>,
 }
 
 const FIRST_PLACE: Location = 2;
@@ -55,18 +59,23 @@ impl<'a> Product<'a> {
         Self { stepper, follower, goal, starts: starts.to_vec(), places, steps }
     }
 
+    pub fn alone(stepper: &'a mut Stepper, leader: Term, goal: Goal<'a>) -> Self {
+        Self::new(stepper, &[leader], Follower::new(Strategy::Cap(0), true), goal)
+    }
+
     pub fn place(&self, location: Location) -> Option<&Place> {
         self.places.get_index(location.checked_sub(FIRST_PLACE)?)
     }
 
-    pub fn len(&self) -> usize {
-        self.places.len()
+    /// Those that have a place, so far.
+    pub fn locations(&self) -> Range<Location> {
+        FIRST_PLACE..FIRST_PLACE + self.places.len()
     }
 
     /// The steps of each stretch, and how many times it is taken.
     pub fn labels(&self, run: &[Stretch]) -> Result<Vec<(Vec<Label>, u64)>, Limit> {
         let blocks = run.iter().map(|Stretch { transitions, times }| {
-            let labels = transitions.iter().filter_map(|&(source, at)| self.steps[&source][at].0);
+            let labels = transitions.iter().filter_map(|&(source, at)| self.steps[&source][at]);
             Ok((labels.collect(), u64::try_from(*times).map_err(|_| Limit::Length)?))
         });
         blocks.collect()
@@ -190,7 +199,7 @@ impl<'a> Product<'a> {
     }
 }
 
-type Observation = (BitSet, Vec<Linear>, Vec<crate::arith::Polyhedron>);
+type Observation = (BitSet, Vec<Linear>, Vec<Polyhedron>);
 
 fn to_goal(guard: &Guard) -> Result<Transition, Limit> {
     let guard = guard.constraints(Linear::variable)?;
@@ -204,8 +213,7 @@ impl System for Product<'_> {
             None if source == START => vec![(None, self.first_transition()?)],
             None => Vec::new(),
         };
-        self.steps
-            .insert(source, labelled.iter().map(|(label, each)| (*label, each.target)).collect());
+        self.steps.insert(source, labelled.iter().map(|(label, _)| *label).collect());
         Ok(labelled.into_iter().map(|(_, transition)| transition).collect())
     }
 

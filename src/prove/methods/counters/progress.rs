@@ -3,16 +3,13 @@
 
 use super::follower::Follower;
 use super::product::{Goal, Product};
-use super::{Run, STRATEGIES, each_strategy, explained, prove, word_of};
+use super::{LONGEST_WALKED, Run, each_strategy, explained, prove, word_of};
 use crate::arith::{Outcome, avoids_goal, can_always_reach_goal};
-use crate::automaton::{Automaton, On};
+use crate::automaton::{Automaton, Label, On};
 use crate::base::Limit;
 use crate::flow::{Effort, Flow, Stepper, Term, View};
 use crate::prove::finding::{Attempt, Counterexample, Finding, step_in};
 use crate::prove::question::Ending;
-
-/// A longer run is not taken step by step.
-const LONGEST_WALKED: u64 = 100_000;
 
 pub(in crate::prove) fn runs(flow: &Flow, ending: Ending, effort: &mut Effort) -> Attempt {
     if !flow.facts().has_counts() {
@@ -21,7 +18,7 @@ pub(in crate::prove) fn runs(flow: &Flow, ending: Ending, effort: &mut Effort) -
     effort.with_terms(&[flow], View::Steps, |effort, stepper, terms| {
         let start = terms[0];
         if ending == Ending::Doomed {
-            let mut product = alone(stepper, start, Goal::Escape);
+            let mut product = Product::alone(stepper, start, Goal::Escape);
             let outcome = can_always_reach_goal(&mut product);
             let Some(run) = explained(outcome, &product, effort)? else {
                 effort.reasons.insert(
@@ -34,7 +31,7 @@ pub(in crate::prove) fn runs(flow: &Flow, ending: Ending, effort: &mut Effort) -
         }
         // A choice stays open, so a state that is stuck is a deadlock only if all that the same steps
         // lead to are. The follower keeps track of those.
-        let Some(run) = prove(&mut alone(stepper, start, Goal::Deadlock), effort)? else {
+        let Some(run) = prove(&mut Product::alone(stepper, start, Goal::Deadlock), effort)? else {
             return Ok(Finding::Holds);
         };
         if let Some(found) = confirmed(stepper, start, &run, ending)? {
@@ -52,10 +49,6 @@ pub(in crate::prove) fn runs(flow: &Flow, ending: Ending, effort: &mut Effort) -
             }
         })
     })
-}
-
-fn alone<'a>(stepper: &'a mut Stepper, start: Term, goal: Goal<'a>) -> Product<'a> {
-    Product::new(stepper, &[start], Follower::new(STRATEGIES[0], true), goal)
 }
 
 /// The run as a counterexample, if every term that its steps lead to has ended badly.
@@ -79,7 +72,10 @@ fn confirmed(
         let is_sound = match ending {
             Ending::Stuck => stepper.is_final(&term)? || stepper.can_move(term)?,
             Ending::Doomed => {
-                matches!(avoids_goal(&mut alone(stepper, term, Goal::Escape))?, Outcome::Run(_))
+                matches!(
+                    avoids_goal(&mut Product::alone(stepper, term, Goal::Escape))?,
+                    Outcome::Run(_)
+                )
             }
         };
         if is_sound {
@@ -89,7 +85,7 @@ fn confirmed(
     Ok(Some(counterexample(stepper, run)))
 }
 
-fn unfolded(run: &Run) -> Option<impl Iterator<Item = crate::automaton::Label>> {
+fn unfolded(run: &Run) -> Option<impl Iterator<Item = Label>> {
     let lengths = run.iter().map(|(labels, times)| times.saturating_mul(labels.len() as u64));
     let labels = run.iter().flat_map(|(labels, times)| (0..*times).flat_map(move |_| labels));
     (lengths.fold(0, u64::saturating_add) <= LONGEST_WALKED).then(|| labels.copied())

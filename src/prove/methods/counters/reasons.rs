@@ -1,60 +1,44 @@
 //! An invariant in the user's terms.
 
 use super::product::{Goal, Product};
-use crate::arith::{Constraint, Invariant, Linear, Location, Region, START};
-use crate::automaton::Label;
-use crate::base::{Limit, OrderedMap, Word, counted, joined};
+use super::word_of;
+use crate::arith::{Constraint, Linear, Location, Proof, Region};
+use crate::base::{Limit, OrderedMap, counted, joined};
 
-/// One line for each statement, with where it holds.
-pub(super) fn reasons(product: &Product, invariant: &Invariant) -> Result<Vec<String>, Limit> {
-    let mut places: OrderedMap<String, Vec<Word>> = OrderedMap::default();
-    let mut with_variables = 0;
-    for (location, word) in words_to(product, invariant) {
-        let (Some(region), names) = (invariant.at(location), names_at(product, location)) else {
-            continue;
-        };
-        with_variables += usize::from(location != START);
-        for statement in statements(region, &names)? {
-            places.entry(statement).or_default().push(word.clone());
+const MOST_STATEMENTS: usize = 40;
+
+/// One line for each statement, with where it holds. Those that say most come first.
+pub(super) fn reasons(product: &Product, proof: &Proof) -> Result<Vec<String>, Limit> {
+    let mut places: OrderedMap<String, Vec<Location>> = OrderedMap::default();
+    let regions = || product.locations().filter_map(|at| Some((at, proof.invariant.at(at)?)));
+    for (location, region) in regions() {
+        for statement in statements(region, &names_at(product, location))? {
+            places.entry(statement).or_default().push(location);
         }
     }
-    // What relates two things says more than what pins one.
-    places.sort_by_key(|statement, _| statement.ends_with(" = 0"));
-    let lines = places.into_iter().map(|(statement, words)| {
-        let first = match &words[0] {
-            word if word.is_empty() => "at the start".to_owned(),
-            word => format!("after `{word}`"),
+    places.sort_by_key(|statement, _| (!statement.contains("count("), statement.ends_with(" = 0")));
+    let (mut lines, all) = (Vec::new(), regions().count());
+    for (statement, locations) in places.into_iter().take(MOST_STATEMENTS) {
+        let example = match locations.iter().find_map(|&location| proof.run_to(location)) {
+            Some(run) => word_of(product.stepper, &product.labels(&run)?),
+            None => Default::default(),
         };
-        match words.len() {
-            all if all == with_variables => format!("always, {statement}"),
-            1 => format!("in the state {first}, {statement}"),
-            many => format!("in {}, as {first}, {statement}", counted(many as u64, "state")),
-        }
-    });
-    let lines: Vec<String> = lines.collect();
-    Ok(if lines.is_empty() {
-        vec!["it does not depend on how large any count grows".into()]
-    } else {
-        lines
-    })
-}
-
-/// The locations of the invariant, each with a shortest path to it that ignores the guards.
-fn words_to(product: &Product, invariant: &Invariant) -> OrderedMap<Location, Word> {
-    let (mut words, mut next) = (OrderedMap::from_iter([(START, Word::default())]), 0);
-    while let Some((source, word)) = words.get_index(next).map(|(at, word)| (*at, word.clone())) {
-        for &(label, target) in product.steps.get(&source).into_iter().flatten() {
-            if invariant.at(target).is_some() && !words.contains_key(&target) {
-                let event =
-                    label.and_then(Label::letter).map(|l| product.stepper.alphabet.example(l));
-                let mut word = word.clone();
-                word.push(event.as_slice(), 1);
-                words.insert(target, word);
+        let example = if example.is_empty() {
+            "before any event".into()
+        } else {
+            format!("after `{example}`")
+        };
+        lines.push(match locations.len() {
+            many if many == all => statement,
+            1 => format!("{statement}, in a state {example}"),
+            many => {
+                format!("{statement}, in {} such as one {example}", counted(many as u64, "state"))
             }
-        }
-        next += 1;
+        });
     }
-    words
+    lines
+        .extend(lines.is_empty().then(|| "it does not depend on how large any count grows".into()));
+    Ok(lines)
 }
 
 fn names_at(product: &Product, location: Location) -> Vec<String> {
