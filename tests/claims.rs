@@ -7,8 +7,7 @@ use quickcheck::TestResult;
 use reference::automata::Dfa;
 use reference::expr::{Binary, Expr, Unary, spec};
 use reference::generate::{Twins, all_expressions};
-use reference::sets::Meaning;
-use reference::{EVENTS, all_words, check_property};
+use reference::{EVENTS, check_property};
 
 fn decide(exprs: &[&Expr], claim: &str, limits: Limits) -> Decision {
     let fluent = "fluent busy = on a off b";
@@ -90,35 +89,6 @@ fn random_finite_state_claims() {
         decided.map_or_else(TestResult::discard, |()| TestResult::passed())
     }
     check_property(2000, 16, property as fn(Twins) -> TestResult);
-}
-
-#[test]
-fn no_verdict_about_a_closure_contradicts_the_sets() {
-    fn property(Twins(left, right): Twins) -> TestResult {
-        if !left.has_closure() && !right.has_closure() {
-            return TestResult::discard();
-        }
-        let (a, b) = (Meaning::of(&left, 5), Meaning::of(&right, 5));
-        let refutes =
-            |word: &[char]| Some(a.is_word(word)? && !b.is_word(word)?).filter(|_| word.len() <= 5);
-        let short_counterexample =
-            all_words(&EVENTS, 4).into_iter().find(|word| refutes(word) == Some(true));
-        // A small memory limit ends the endless searches quickly, and at the same place every time.
-        let decision = decide(&[&left, &right], "A <= B", Limits::default().memory(1 << 20));
-        TestResult::from_bool(match (decision.verdict, witness_of(&decision)) {
-            (Verdict::Fails, Some(word)) => {
-                let is_shortest =
-                    short_counterexample.is_none_or(|short| word.len() <= short.len());
-                refutes(&word) != Some(false)
-                    && (is_shortest || !decision.witness.unwrap().is_shortest)
-            }
-            (Verdict::Holds, None) => short_counterexample.is_none(),
-            (verdict, _) => {
-                matches!(verdict, Verdict::Unknown(limit) if limit != flowexpr::Limit::Replay)
-            }
-        })
-    }
-    check_property(200, 8, property as fn(Twins) -> TestResult);
 }
 
 #[test]

@@ -7,11 +7,15 @@ use std::cell::Cell;
 use flowexpr::{Decision, Limit, Limits, Spec, Verdict};
 use quickcheck::{Gen, TestResult, Testable};
 use reference::expr::{Expr, spec};
+use reference::generate::pick;
 use reference::pairs::{Kinship, Operators};
 use reference::sets::Meaning;
 use reference::{EVENTS, all_words, check_property};
 
-const LONGEST: usize = 5;
+/// The steps that the reference looks at. A word of as many events may lack a last, silent step.
+fn bound(operators: Operators) -> usize {
+    if operators == Operators::Shaws { 6 } else { 5 }
+}
 
 fn decide(exprs: &[&Expr], claim: &str) -> Decision {
     // A small memory limit ends the endless searches quickly, and at the same place every time.
@@ -20,15 +24,15 @@ fn decide(exprs: &[&Expr], claim: &str) -> Decision {
 }
 
 /// `refutes` says whether a word is a counterexample, where the reference can tell.
-fn assert_fits(decision: &Decision, refutes: impl Fn(&[char]) -> Option<bool>, context: &str) {
+fn assert_fits(decision: &Decision, bound: usize, refutes: impl Fn(&[char]) -> Option<bool>, context: &str) {
     let context = format!("{context} gave {decision:?}");
-    let short = all_words(&EVENTS, LONGEST).into_iter().find(|word| refutes(word) == Some(true));
+    let short = all_words(&EVENTS, bound - 1).into_iter().find(|word| refutes(word) == Some(true));
     match (decision.verdict, &decision.witness) {
         (Verdict::Holds, _) => assert_eq!(short, None, "{context}"),
         (Verdict::Fails, Some(witness)) => {
             let word: Vec<char> =
                 witness.word.events().map(|event| event.as_str().parse().unwrap()).collect();
-            assert!(word.len() > LONGEST || refutes(&word) != Some(false), "{context}");
+            assert!(word.len() >= bound || refutes(&word) != Some(false), "{context}");
             let is_bettered = short.is_some_and(|short| short.len() < word.len());
             assert!(!witness.is_shortest || !is_bettered, "{context}");
         }
@@ -62,7 +66,7 @@ fn assert_mostly_decided(cases: u64, case: impl Fn(&mut Gen) -> Verdict + 'stati
 fn inclusions(kinship: Kinship, operators: Operators) {
     assert_mostly_decided(300, move |g| {
         let (left, right) = operators.pair(g, kinship);
-        let (a, b) = (Meaning::of(&left, LONGEST), Meaning::of(&right, LONGEST));
+        let [a, b] = [&left, &right].map(|expr| Meaning::of(expr, bound(operators)));
         let is_equation = kinship == Kinship::Rewritten;
         let claim = if is_equation { "A == B" } else { "A <= B" };
         let started = std::time::Instant::now();
@@ -80,9 +84,45 @@ fn inclusions(kinship: Kinship, operators: Operators) {
             let (in_left, in_right) = (a.is_word(word)?, b.is_word(word)?);
             Some(in_left != in_right && (in_left || is_equation))
         };
-        assert_fits(&decision, refutes, &context);
+        assert_fits(&decision, bound(operators), refutes, &context);
         let is_true = is_equation || kinship == Kinship::Loosened;
         assert!(!is_true || decision.verdict != Verdict::Fails, "{context} gave {decision:?}");
+        decision.verdict
+    });
+}
+
+/// Claims about runs. Each comes with a test of whether a run ends in a fault.
+#[test]
+fn safety() {
+    fn count(word: &[char], event: char) -> usize {
+        word.iter().filter(|&&each| each == event).count()
+    }
+    type Broken = fn(&[char]) -> bool;
+    const CLAIMS: [(&str, Broken); 5] = [
+        ("never b b", |run| run.ends_with(&['b', 'b'])),
+        ("never c a* c", |run| run.iter().rev().filter(|&&e| e != 'a').take(2).eq(&['c', 'c']) && run.ends_with(&['c'])),
+        ("satisfies always count(a) >= count(b)", |run| count(run, 'a') < count(run, 'b')),
+        ("satisfies always count(c) <= 2 * count(a) + 1", |run| count(run, 'c') > 2 * count(run, 'a') + 1),
+        ("satisfies always (c -> count(a) != count(b) + 1)", |run| run.ends_with(&['c']) && count(run, 'a') == count(run, 'b') + 1),
+    ];
+    assert_mostly_decided(600, |g| {
+        let (operators, (claim, is_broken)) = (pick(g, &[Operators::Shaws, Operators::All]), pick(g, &CLAIMS));
+        let (flow, _) = operators.pair(g, Kinship::Strangers);
+        let (meaning, decision) = (Meaning::of(&flow, 5), decide(&[&flow], &format!("A {claim}")));
+        if matches!(decision.verdict, Verdict::Unknown(_)) { println!("ms: check {flow:?} {claim}") }
+        let refutes = |run: &[char]| if is_broken(run) { meaning.is_run(run) } else { Some(false) };
+        assert_fits(&decision, 5, refutes, &format!("{flow:?} {claim}"));
+        decision.verdict
+    });
+}
+
+#[test]
+fn zprogress() {
+    assert_mostly_decided(600, |g| {
+        let (flow, _) = Operators::All.pair(g, Kinship::Strangers);
+        let claim = pick(g, &["deadlock-free", "can-finish"]);
+        let decision = decide(&[&flow], &format!("A {claim}"));
+        if matches!(decision.verdict, Verdict::Unknown(_)) { println!("ms: check {flow:?} {claim}") }
         decision.verdict
     });
 }

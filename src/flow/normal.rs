@@ -9,18 +9,26 @@ use std::sync::Arc;
 
 use super::mentions::walk;
 use super::tree::{Bounds, Flow, Kind};
-use crate::base::{Event, Map, OrderedMap, Set, descend};
+use crate::base::{Event, EventSet, Map, OrderedMap, Set, descend};
 
 /// An operator, its operands by number, and whatever else it has.
 type Key = (Discriminant<Kind>, Vec<usize>, Vec<Event>, [u64; 3]);
+
+/// The steps whose rules a flow leaves to a scope above it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Openness {
+    #[default]
+    Closed,
+    Locks,
+    Semaphores,
+}
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Traits {
     number: usize,
     /// It has the empty word, with no step on a lock or a semaphore. This may be false in doubt.
     pub is_nullable: bool,
-    /// It has such a step, and leaves the rules to a scope above it.
-    pub is_open: bool,
+    pub openness: Openness,
 }
 
 #[derive(Default)]
@@ -79,7 +87,41 @@ impl Normaliser {
             Kind::Repeat(body, bounds) | Kind::Copies(body, bounds) => {
                 self.counted(body, *bounds, matches!(flow.kind(), Kind::Copies(..)))
             }
+            Kind::Intersection(..) | Kind::Difference(..) => self.boolean(flow),
             _ => self.intern(flow),
+        }
+    }
+
+    /// Complements cancel. The runs of what is left must still be the prefixes of its words.
+    fn boolean(&mut self, flow: Flow) -> Flow {
+        let both = |a: &Flow, b: &Flow| Kind::Intersection(a.clone(), b.clone());
+        let minus = |a: &Flow, b: &Flow| Kind::Difference(a.clone(), b.clone());
+        let simpler = match flow.kind() {
+            Kind::Difference(left, right) => match right.kind() {
+                // The options of a choice are each a scope of their own, as only one is taken.
+                Kind::Union(options) if options.iter().any(|option| negated(option).is_some()) => {
+                    return options
+                        .iter()
+                        .fold(left.clone(), |rest, option| self.make(minus(&rest, option)));
+                }
+                _ => negated(right).map(|inner| both(left, inner)),
+            },
+            Kind::Intersection(left, right) => {
+                let orders = [(left, right), (right, left)];
+                let is_all = |(own, other): &(&Flow, &Flow)| {
+                    (is_everything(other) || own.identity() == other.identity())
+                        && !own.facts().may_get_stuck
+                };
+                if let Some((own, _)) = orders.into_iter().find(is_all) {
+                    return own.clone();
+                }
+                orders.into_iter().find_map(|(own, other)| Some(minus(own, negated(other)?)))
+            }
+            _ => None,
+        };
+        match simpler {
+            Some(kind) => self.make(kind),
+            None => self.intern(flow),
         }
     }
 
@@ -203,16 +245,35 @@ impl Normaliser {
             | Kind::Rename(..) => children.iter().all(|child| child.is_nullable),
             _ => false,
         };
-        let is_open = matches!(flow.kind(), Kind::Lock(..) | Kind::Signal(_) | Kind::Wait(_))
-            || (!flow.kind().is_scope() && children.iter().any(|child| child.is_open));
+        let within = children.iter().map(|child| child.openness).max().unwrap_or_default();
+        let openness = match flow.kind() {
+            Kind::Signal(_) | Kind::Wait(_) => Openness::Semaphores,
+            Kind::Lock(..) => within.max(Openness::Locks),
+            kind if kind.is_scope() => Openness::Closed,
+            _ => within,
+        };
         let operands = children.iter().map(|child| child.number).collect();
-        let traits = Traits { number: self.flows.len(), is_nullable, is_open };
+        let traits = Traits { number: self.flows.len(), is_nullable, openness };
         let flow = self
             .flows
             .entry((discriminant(flow.kind()), operands, events, numbers))
             .or_insert(flow);
         self.traits.entry(flow.identity()).or_insert(traits);
         flow.clone()
+    }
+}
+
+fn is_everything(flow: &Flow) -> bool {
+    let is_any =
+        |body: &Flow| matches!(body.kind(), Kind::Events(events) if *events == EventSet::all());
+    matches!(flow.kind(), Kind::Repeat(body, Bounds::ANY) if is_any(body))
+}
+
+/// `A`, of `~A`.
+fn negated(flow: &Flow) -> Option<&Flow> {
+    match flow.kind() {
+        Kind::Difference(all, inner) if is_everything(all) => Some(inner),
+        _ => None,
     }
 }
 

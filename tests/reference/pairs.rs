@@ -2,10 +2,12 @@
 
 use quickcheck::Gen;
 
+use super::expr::Binary::{Or, Shuffle, Then};
 use super::expr::{Binary, Expr, Unary};
 use super::generate::{below, expression, mutated, pick};
 
 const STAR: Unary = Unary::Repeat(0, None);
+const OPTIONAL: Unary = Unary::Repeat(0, Some(1));
 const CLOSURE: Unary = Unary::Copies(0, None);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,15 +37,12 @@ impl Operators {
         match below(g, 10) {
             _ if size <= 1 => Expr::event(pick(g, &['a', 'b', 'c'])),
             choice if choice < 3 || size == 2 => {
-                let operator = pick(g, &[STAR, STAR, CLOSURE, CLOSURE, Unary::Repeat(0, Some(1))]);
+                let operator = pick(g, &[STAR, STAR, CLOSURE, CLOSURE, OPTIONAL]);
                 self.expression(g, size - 1).under(operator)
             }
             _ => {
                 let left = 1 + below(g, size - 2);
-                let operator = pick(
-                    g,
-                    &[Binary::Then, Binary::Then, Binary::Then, Binary::Or, Binary::Shuffle],
-                );
+                let operator = pick(g, &[Then, Then, Then, Or, Shuffle]);
                 self.expression(g, left).with(operator, self.expression(g, size - 1 - left))
             }
         }
@@ -57,7 +56,7 @@ impl Operators {
             let size = 1 + below(g, 2);
             let other = self.expression(g, size);
             let (first, second) = pick(g, &[(inner, &other), (&other, inner)]);
-            first.clone().with(Binary::Then, second.clone()).under(CLOSURE)
+            first.clone().with(Then, second.clone()).under(CLOSURE)
         })
     }
 
@@ -96,16 +95,20 @@ impl Operators {
                 (**left).clone().with(*operator, self.loosened(g, right))
             }
             _ => match (expr.clone(), self.expression(g, 2), below(g, 8)) {
-                (Expr::Binary(Binary::Then, left, right), _, 0..4) => {
-                    left.with(Binary::Shuffle, *right)
-                }
+                (Expr::Binary(Then, left, right), _, 0..4) => left.with(Shuffle, *right),
                 (Expr::Unary(Unary::Repeat(min, max), inner), _, 0..4) => {
                     inner.under(Unary::Copies(min, max))
                 }
-                (expr, other, 0 | 4) => expr.with(Binary::Or, other),
-                (expr, other, 1) => expr.with(Binary::Shuffle, other.under(STAR)),
-                (expr, other, 2) => other.under(STAR).with(Binary::Then, expr),
-                (expr, _, _) => expr.under(pick(g, &[STAR, CLOSURE, Unary::Repeat(0, Some(1))])),
+                (Expr::Unary(CLOSURE, body), _, 0..3) => match *body {
+                    Expr::Binary(Then | Shuffle, left, right) => {
+                        left.under(CLOSURE).with(Shuffle, right.under(CLOSURE))
+                    }
+                    body => body.under(STAR).under(CLOSURE),
+                },
+                (expr, other, 0 | 4) => expr.with(Or, other),
+                (expr, other, 1) => expr.with(Shuffle, other.under(STAR)),
+                (expr, other, 2) => other.under(STAR).with(Then, expr),
+                (expr, _, _) => expr.under(pick(g, &[STAR, CLOSURE, OPTIONAL])),
             },
         }
     }
@@ -113,43 +116,68 @@ impl Operators {
 
 /// Another way to write `expr`, by a law of flow expressions.
 fn rewritten(g: &mut Gen, expr: &Expr) -> Expr {
-    use Binary::{Or, Shuffle, Then};
-    let own = expr.clone();
-    let mut forms = vec![own.clone().with(Or, own.clone())];
-    match own.clone() {
-        Expr::Unary(operator @ (STAR | CLOSURE), body) => {
-            let join = if operator == STAR { Then } else { Shuffle };
-            forms = vec![
-                own.clone().under(STAR),
-                own.clone().under(operator),
-                body.clone().under(STAR).under(operator),
-                body.clone().with(Or, Expr::Empty).under(operator),
-                own.clone().with(Then, own.clone()),
-                own.clone().with(join, own.clone()),
-                Expr::Empty.with(Or, body.clone().with(join, own.clone())),
-                Expr::Empty.with(Or, own.clone().with(join, (*body).clone())),
-            ];
-            if let (CLOSURE, Expr::Binary(Or, left, right)) = (operator, *body) {
-                forms = vec![left.under(CLOSURE).with(Shuffle, right.under(CLOSURE))];
-            }
-        }
+    let own = || expr.clone();
+    let mut forms = match own() {
+        Expr::Unary(operator @ (STAR | CLOSURE), body) => rewritten_loop(operator, &body),
         Expr::Binary(operator @ (Then | Shuffle | Or), left, right) => {
-            let (left, right) = (*left, *right);
-            forms.extend((operator != Then).then(|| right.clone().with(operator, left.clone())));
-            if let Expr::Binary(inner, first, second) = left {
-                let rest = second.with(operator, right.clone());
-                forms.extend(
-                    (inner == operator).then(|| first.clone().with(operator, rest.clone())),
-                );
-                forms.extend((inner == Or).then(|| first.with(operator, right).with(Or, rest)));
-            } else if let Expr::Binary(Or, first, second) = right {
-                forms.push(
-                    left.clone().with(operator, *first).with(Or, left.with(operator, *second)),
-                );
-            }
+            rewritten_pair(operator, *left, *right)
+        }
+        _ => Vec::new(),
+    };
+    if forms.is_empty() || below(g, 6) == 0 {
+        forms = vec![own().with(Or, own()), own().with(Then, Expr::Empty)];
+        // These make a scope, and have a wildcard.
+        if !expr
+            .any(&|part| matches!(part, Expr::Signal | Expr::Wait | Expr::Unary(Unary::Lock(_), _)))
+        {
+            forms.push(own().under(Unary::Complement).under(Unary::Complement));
+            forms.push(own().with(Binary::And, own().under(STAR)));
+        }
+    }
+    pick(g, &forms)
+}
+
+fn rewritten_loop(operator: Unary, body: &Expr) -> Vec<Expr> {
+    let (body, own) = (|| body.clone(), || body.clone().under(operator));
+    let join = if operator == STAR { Then } else { Shuffle };
+    let mut forms = vec![
+        own().under(STAR),
+        own().under(operator),
+        body().under(STAR).under(operator),
+        body().with(Or, Expr::Empty).under(operator),
+        body().with(join, body().under(OPTIONAL)).under(operator),
+        body().with(join, body()).under(operator).with(join, body().under(OPTIONAL)),
+        own().with(Then, own()),
+        own().with(join, own()),
+        Expr::Empty.with(Or, body().with(join, own())),
+        Expr::Empty.with(Or, own().with(join, body())),
+    ];
+    if let Expr::Binary(Or, left, right) = body() {
+        let (left, right) = (left.under(operator), right.under(operator));
+        forms.truncate(3);
+        forms.push(left.clone().with(Then, right.clone()).under(operator));
+        forms.extend((operator == CLOSURE).then(|| left.with(Shuffle, right)));
+    }
+    forms
+}
+
+fn rewritten_pair(operator: Binary, left: Expr, right: Expr) -> Vec<Expr> {
+    let mut forms =
+        Vec::from_iter((operator != Then).then(|| right.clone().with(operator, left.clone())));
+    match (left.clone(), right.clone()) {
+        (Expr::Binary(inner, first, second), _) if inner == operator => {
+            forms.push(first.with(operator, second.with(operator, right)));
+        }
+        (Expr::Binary(Or, first, second), _) => {
+            forms.push(first.with(operator, right.clone()).with(Or, second.with(operator, right)));
+        }
+        (_, Expr::Binary(Or, first, second)) => {
+            forms.push(left.clone().with(operator, *first).with(Or, left.with(operator, *second)));
+        }
+        (Expr::Unary(STAR, body), _) if operator == Then => {
+            forms.push(right.clone().with(Or, body.with(Then, left.with(Then, right))));
         }
         _ => {}
     }
-    // The first form serves any expression, and shows the least.
-    pick(g, &forms[usize::from(forms.len() > 1 && forms[0] == own.clone().with(Or, own))..])
+    forms
 }

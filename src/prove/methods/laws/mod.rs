@@ -9,7 +9,7 @@ mod splits;
 
 use super::search;
 use crate::base::{Limit, Map, Set, descend};
-use crate::flow::{Effort, Flow, Kind, Normaliser, parts_of};
+use crate::flow::{Effort, Flow, Kind, Normaliser, Openness, parts_of};
 use crate::prove::finding::{Attempt, Finding};
 use crate::prove::question::{Ending, Question, Relation};
 
@@ -37,6 +37,7 @@ pub(in crate::prove) fn words(question: &Question, effort: &mut Effort, settle: 
         known: Map::default(),
         steps: Vec::new(),
         was_cut_short: false,
+        is_in_induction: false,
     };
     if !laws.by_shape(&left, &right, Sense::WORDS)? {
         return if laws.was_cut_short { Err(Limit::Unbounded) } else { Ok(Finding::NoUse) };
@@ -102,6 +103,8 @@ struct Laws<'a> {
     /// The smaller questions that the proof in hand rests on.
     steps: Vec<String>,
     was_cut_short: bool,
+    /// An induction makes a larger left side, so there is only one at a time.
+    is_in_induction: bool,
 }
 
 impl Laws<'_> {
@@ -114,7 +117,8 @@ impl Laws<'_> {
             return Ok(true);
         }
         sense.with_runs &= left.facts().may_get_stuck;
-        sense.is_alone |= !own.is_open && !other.is_open;
+        // Others can only hold up a lock, so a left side with locks has most words alone.
+        sense.is_alone |= own.openness <= Openness::Locks && other.openness == Openness::Closed;
         let key = (left.identity(), right.identity(), sense);
         if !self.known.contains_key(&key) {
             self.effort.spend(4)?;

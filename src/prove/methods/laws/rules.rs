@@ -23,7 +23,9 @@ impl Laws<'_> {
             || self.by_absorbing(left, right, sense)?
             || self.by_right_side(left, right, sense)?
             || self.by_splitting(left, right, sense.among_others())?
-            || self.by_left_side(left, right, sense)?)
+            || (self.is_in_induction && self.by_cases_of_a_choice(left, right, sense)?)
+            || self.by_left_side(left, right, sense)?
+            || self.by_induction(left, right, sense)?)
     }
 
     fn by_like_operators(
@@ -78,7 +80,9 @@ impl Laws<'_> {
             _ => false,
         };
         let pieces = left.kind().children().map(|piece| (piece, right));
-        Ok(absorbs && self.all_within(pieces, sense.among_others())?)
+        let sense = sense.among_others();
+        Ok(absorbs
+            && (self.all_within(pieces, sense)? || self.in_two_helpings(left, right, sense)?))
     }
 
     fn by_right_side(&mut self, left: &Flow, right: &Flow, sense: Sense) -> Result<bool, Limit> {
@@ -131,6 +135,18 @@ impl Laws<'_> {
             Kind::Copies(body, Bounds::ANY) => {
                 vec![Kind::Empty, Kind::Shuffle(vec![body.clone(), left.clone()])]
             }
+            _ => return self.by_cases_of_a_choice(left, right, sense),
+        };
+        self.each_within(cases, right, sense)
+    }
+
+    fn by_cases_of_a_choice(
+        &mut self,
+        left: &Flow,
+        right: &Flow,
+        sense: Sense,
+    ) -> Result<bool, Limit> {
+        let cases = match left.kind() {
             Kind::Sequence(parts) | Kind::Shuffle(parts) => {
                 let join = if let Kind::Sequence(_) = left.kind() {
                     Kind::Sequence
@@ -149,6 +165,10 @@ impl Laws<'_> {
             }
             _ => return Ok(false),
         };
+        self.each_within(cases, right, sense)
+    }
+
+    fn each_within(&mut self, cases: Vec<Kind>, right: &Flow, sense: Sense) -> Result<bool, Limit> {
         let cases: Vec<Flow> = cases.into_iter().map(|case| self.forms.make(case)).collect();
         self.all_within(cases.iter().map(|case| (case, right)), sense)
     }
@@ -182,6 +202,29 @@ impl Laws<'_> {
             }
             _ => Ok(false),
         }
+    }
+
+    /// A star or a closure is the least flow that has the empty word, and one more round with each word.
+    fn by_induction(&mut self, left: &Flow, right: &Flow, sense: Sense) -> Result<bool, Limit> {
+        let larger = match left.kind() {
+            _ if self.is_in_induction || !right.facts().has_closure => return Ok(false),
+            Kind::Repeat(body, Bounds::ANY) => [[body, right], [right, body]]
+                .map(|parts| Kind::Sequence(parts.map(Flow::clone).into()))
+                .into(),
+            Kind::Copies(body, Bounds::ANY) => {
+                vec![Kind::Shuffle(vec![body.clone(), right.clone()])]
+            }
+            _ => return Ok(false),
+        };
+        let (empty, mut is_proved) = (self.forms.make(Kind::Empty), false);
+        self.is_in_induction = true;
+        for larger in larger {
+            let larger = self.forms.make(larger);
+            is_proved = is_proved
+                || self.all_within([(&empty, right), (&larger, right)], sense.among_others())?;
+        }
+        self.is_in_induction = false;
+        Ok(is_proved)
     }
 
     /// Whether each number of rounds in `times` is allowed, or can be made up with empty rounds.

@@ -2,7 +2,7 @@
 
 use super::{Laws, Sense};
 use crate::base::Limit;
-use crate::flow::{Flow, Kind, shuffled_operands};
+use crate::flow::{Flow, Kind, is_closure, shuffled_operands};
 
 /// With at most this many parts on the two sides together, every way to cut them in two is tried.
 const MOST_PARTS: usize = 10;
@@ -41,9 +41,7 @@ impl Laws<'_> {
             return Ok(false);
         }
         let mut cuts = Vec::new();
-        for taken in subsets(other.len(), is_in_order)
-            .filter(|taken| taken & 1 == 1 && taken + 1 < 1 << other.len())
-        {
+        for taken in halves(other.len(), is_in_order) {
             cuts.extend(subsets(own.len(), is_in_order).map(|given| (given, taken)));
         }
         cuts.sort_by_key(|(given, taken): &(u32, u32)| {
@@ -56,6 +54,30 @@ impl Laws<'_> {
                 && rest.may_be_within(&others)
                 && self.all_within([(&first, &partner), (&rest, &others)], sense)?
             {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// For a right side that absorbs the left's operator, and may have a word for several parts at once.
+    pub(super) fn in_two_helpings(
+        &mut self,
+        left: &Flow,
+        right: &Flow,
+        sense: Sense,
+    ) -> Result<bool, Limit> {
+        let (own, join): (_, Join) = match left.kind() {
+            Kind::Sequence(own) => (own, Kind::Sequence),
+            Kind::Shuffle(own) => (own, Kind::Shuffle),
+            _ => return Ok(false),
+        };
+        if !(3..=MOST_PARTS / 2).contains(&own.len()) {
+            return Ok(false);
+        }
+        for given in halves(own.len(), !is_closure(right)) {
+            let [first, rest] = self.cut(own, given, join);
+            if self.all_within([(&first, right), (&rest, right)], sense)? {
                 return Ok(true);
             }
         }
@@ -107,6 +129,11 @@ impl Laws<'_> {
         let empty = self.forms.make(Kind::Empty);
         self.all_within(free.into_iter().map(|spare| (&empty, spare)), sense)
     }
+}
+
+/// The subsets that have the first part, and not all.
+fn halves(parts: usize, is_in_order: bool) -> impl Iterator<Item = u32> {
+    subsets(parts, is_in_order).filter(move |bits| bits & 1 == 1 && bits + 1 < 1 << parts)
 }
 
 /// As bits. In order, only those that take the first parts.
