@@ -24,7 +24,12 @@ fn decide(exprs: &[&Expr], claim: &str) -> Decision {
 }
 
 /// `refutes` says whether a word is a counterexample, where the reference can tell.
-fn assert_fits(decision: &Decision, bound: usize, refutes: impl Fn(&[char]) -> Option<bool>, context: &str) {
+fn assert_fits(
+    decision: &Decision,
+    bound: usize,
+    refutes: impl Fn(&[char]) -> Option<bool>,
+    context: &str,
+) {
     let context = format!("{context} gave {decision:?}");
     let short = all_words(&EVENTS, bound - 1).into_iter().find(|word| refutes(word) == Some(true));
     match (decision.verdict, &decision.witness) {
@@ -100,16 +105,25 @@ fn safety() {
     type Broken = fn(&[char]) -> bool;
     const CLAIMS: [(&str, Broken); 5] = [
         ("never b b", |run| run.ends_with(&['b', 'b'])),
-        ("never c a* c", |run| run.iter().rev().filter(|&&e| e != 'a').take(2).eq(&['c', 'c']) && run.ends_with(&['c'])),
+        ("never c a* c", |run| {
+            run.iter().rev().filter(|&&e| e != 'a').take(2).eq(&['c', 'c']) && run.ends_with(&['c'])
+        }),
         ("satisfies always count(a) >= count(b)", |run| count(run, 'a') < count(run, 'b')),
-        ("satisfies always count(c) <= 2 * count(a) + 1", |run| count(run, 'c') > 2 * count(run, 'a') + 1),
-        ("satisfies always (c -> count(a) != count(b) + 1)", |run| run.ends_with(&['c']) && count(run, 'a') == count(run, 'b') + 1),
+        ("satisfies always count(c) <= 2 * count(a) + 1", |run| {
+            count(run, 'c') > 2 * count(run, 'a') + 1
+        }),
+        ("satisfies always (c -> count(a) != count(b) + 1)", |run| {
+            run.ends_with(&['c']) && count(run, 'a') == count(run, 'b') + 1
+        }),
     ];
     assert_mostly_decided(600, |g| {
-        let (operators, (claim, is_broken)) = (pick(g, &[Operators::Shaws, Operators::All]), pick(g, &CLAIMS));
+        let (operators, (claim, is_broken)) =
+            (pick(g, &[Operators::Shaws, Operators::All]), pick(g, &CLAIMS));
         let (flow, _) = operators.pair(g, Kinship::Strangers);
         let (meaning, decision) = (Meaning::of(&flow, 5), decide(&[&flow], &format!("A {claim}")));
-        if matches!(decision.verdict, Verdict::Unknown(_)) { println!("ms: check {flow:?} {claim}") }
+        if matches!(decision.verdict, Verdict::Unknown(_)) {
+            println!("ms: check {flow:?} {claim}")
+        }
         let refutes = |run: &[char]| if is_broken(run) { meaning.is_run(run) } else { Some(false) };
         assert_fits(&decision, 5, refutes, &format!("{flow:?} {claim}"));
         decision.verdict
@@ -122,7 +136,9 @@ fn zprogress() {
         let (flow, _) = Operators::All.pair(g, Kinship::Strangers);
         let claim = pick(g, &["deadlock-free", "can-finish"]);
         let decision = decide(&[&flow], &format!("A {claim}"));
-        if matches!(decision.verdict, Verdict::Unknown(_)) { println!("ms: check {flow:?} {claim}") }
+        if matches!(decision.verdict, Verdict::Unknown(_)) {
+            println!("ms: check {flow:?} {claim}")
+        }
         decision.verdict
     });
 }

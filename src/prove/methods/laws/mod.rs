@@ -4,14 +4,17 @@
 //! right, so is the whole. `rules` has those laws, and `splits` finds the partners. A pair that no
 //! law settles is a smaller question for the other methods. A law that does not apply refutes nothing.
 
+mod progress;
 mod rules;
 mod splits;
 
+pub(in crate::prove) use self::progress::runs;
+
 use super::search;
-use crate::base::{Limit, Map, Set, descend};
-use crate::flow::{Effort, Flow, Kind, Normaliser, Openness, parts_of};
+use crate::base::{Limit, Map, descend};
+use crate::flow::{Effort, Flow, Kind, Normaliser, Openness};
 use crate::prove::finding::{Attempt, Finding};
-use crate::prove::question::{Ending, Question, Relation};
+use crate::prove::question::{Question, Relation};
 
 /// One pair of operands gets at most this share of the effort that is left.
 const SHARES: u64 = 20;
@@ -48,29 +51,6 @@ pub(in crate::prove) fn words(question: &Question, effort: &mut Effort, settle: 
         laws.effort.reasons.push(format!("by the laws of its operators{rests_on}"));
         laws.effort.reasons.append(&mut laws.steps);
         question.head(&mut laws.effort.reasons, first);
-    }
-    Ok(Finding::Holds)
-}
-
-/// A flow can always finish if nothing in it can get stuck, or if its independent parts can.
-pub(in crate::prove) fn runs(flow: &Flow, _: Ending, effort: &mut Effort) -> Attempt {
-    if !flow.facts().may_get_stuck {
-        effort
-            .reasons
-            .extend(flow.facts().has_counts().then(|| "no part of it can hold up another".into()));
-        return Ok(Finding::Holds);
-    }
-    let parts = parts_of(flow);
-    let mut seen = Set::default();
-    if parts.len() < 2
-        || !parts.iter().flat_map(|part| part.events.listed()).all(|event| seen.insert(event))
-    {
-        return Ok(Finding::NoUse);
-    }
-    for part in parts.iter().filter(|part| part.flow.facts().may_get_stuck) {
-        if !matches!(search::runs(&part.flow, Ending::Doomed, effort)?, Finding::Holds) {
-            return Ok(Finding::NoUse);
-        }
     }
     Ok(Finding::Holds)
 }
