@@ -1,5 +1,7 @@
 //! What some points have in common: affine equalities (Karr, 1976), congruences (Granger, 1991),
-//! and which variables are not negative. Taking in more points can weaken that only so often.
+//! and bounds on single variables. Taking in more points can weaken that only so often.
+
+use std::collections::BTreeSet;
 
 use super::constraint::{Constraint, Polyhedron};
 use super::linear::{Linear, Variable, gcd, product};
@@ -50,6 +52,8 @@ pub(crate) struct Facts {
     pub equalities: Vec<Linear>,
     pub congruences: Vec<Congruence>,
     pub non_negative: Vec<Variable>,
+    /// Variables, each with the most that it can be.
+    pub ceilings: Vec<(Variable, i128)>,
 }
 
 impl Facts {
@@ -60,6 +64,7 @@ impl Facts {
             variables: point.len(),
             equalities: variables.clone().map(pin).collect(),
             congruences: Vec::new(),
+            ceilings: variables.clone().map(|at| (at, point[at])).collect(),
             non_negative: variables.filter(|&at| point[at] >= 0).collect(),
         }
     }
@@ -68,7 +73,11 @@ impl Facts {
     pub(super) fn polyhedron(&self) -> Polyhedron {
         let signs =
             self.non_negative.iter().map(|&at| Constraint::non_negative(Linear::variable(at)));
-        self.equalities.iter().cloned().map(Constraint::zero).chain(signs).collect()
+        let below = |&(at, most): &(Variable, i128)| {
+            Constraint::non_negative(Linear::term(at, -1).with_constant(most))
+        };
+        let equalities = self.equalities.iter().cloned().map(Constraint::zero);
+        equalities.chain(signs).chain(self.ceilings.iter().map(below)).collect()
     }
 
     /// All of them, where no variable past the location's is in use.
@@ -84,8 +93,15 @@ impl Facts {
             .collect()
     }
 
-    /// Weakens the facts until they hold for `point` too.
-    pub(super) fn admit(&mut self, point: &[i128]) -> Result<(), Limit> {
+    /// Weakens the facts until they hold for `point` too. A ceiling is one of the `thresholds`.
+    pub(super) fn admit(
+        &mut self,
+        point: &[i128],
+        thresholds: &BTreeSet<i128>,
+    ) -> Result<(), Limit> {
+        self.ceilings.retain_mut(|(at, most)| {
+            thresholds.range(point[*at].max(*most)..).next().map(|&next| *most = next).is_some()
+        });
         self.non_negative.retain(|&at| point[at] >= 0);
         let value = |form: &Linear| form.value(point);
         // All the error is gathered in one form, and the others then hold at the point.

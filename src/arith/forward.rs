@@ -19,7 +19,7 @@ pub(super) fn facts(
     let (mut all, mut pending) = (Vec::new(), OrderedSet::default());
     for (location, point) in (0..samples.len()).map(|sample| samples.state(sample)) {
         system.budget().spend(1 + point.len() / 2)?;
-        admit(&mut all, location, point)?;
+        admit(&mut all, location, point, graph)?;
         pending.insert(location);
     }
     while !pending.is_empty() {
@@ -36,7 +36,7 @@ pub(super) fn facts(
                 while let Some(point) =
                     stray(&enabled, transition, all[transition.target].as_ref(), unused, budget)?
                 {
-                    admit(&mut all, transition.target, &transition.after(&point)?)?;
+                    admit(&mut all, transition.target, &transition.after(&point)?, graph)?;
                     pending.insert(transition.target);
                 }
             }
@@ -45,9 +45,14 @@ pub(super) fn facts(
     Ok(all)
 }
 
-fn admit(all: &mut Vec<Option<Facts>>, location: Location, point: &[i128]) -> Result<(), Limit> {
+fn admit(
+    all: &mut Vec<Option<Facts>>,
+    location: Location,
+    point: &[i128],
+    graph: &Graph,
+) -> Result<(), Limit> {
     all.resize(all.len().max(location + 1), None);
-    all[location].get_or_insert_with(|| Facts::of(point)).admit(point)
+    all[location].get_or_insert_with(|| Facts::of(point)).admit(point, &graph.thresholds)
 }
 
 /// A point from which `transition` leaves the facts of its target.

@@ -20,7 +20,12 @@ impl Linear {
     }
 
     pub fn variable(variable: Variable) -> Self {
-        Self { terms: vec![(variable, 1)], constant: 0 }
+        Self::term(variable, 1)
+    }
+
+    /// For a factor that is not zero.
+    pub fn term(variable: Variable, factor: i128) -> Self {
+        Self { terms: vec![(variable, factor)], constant: 0 }
     }
 
     /// With these factors for the variables from 0 on.

@@ -4,12 +4,14 @@
 //!   a `refutation` that can be checked.
 //! - `basis`, `shadow` and `union` keep a polytope up to date, for matching.
 //! - `prover` takes a `system`. It collects `samples`, finds `facts` going `forward`, and searches
-//!   `backward` with `acceleration` and `widening`. `invariant` checks what comes out.
+//!   `backward` with `acceleration` and `widening`. `invariant` checks what comes out. For progress,
+//!   `cover` and `escape` say what to search back from.
 
 mod acceleration;
 mod backward;
 mod basis;
 mod constraint;
+mod cover;
 mod escape;
 mod facts;
 mod forward;
@@ -32,9 +34,8 @@ mod widening;
 
 pub(crate) use basis::Basis;
 pub(crate) use constraint::{Constraint, Polyhedron};
-pub(crate) use escape::Ranked;
 pub(crate) use invariant::Region;
 pub(crate) use linear::{Linear, Variable, gcd};
-pub(crate) use prover::{Outcome, Proof, avoids_goal, can_always_reach_goal};
+pub(crate) use prover::{Outcome, Proof, avoids_goal, can_always_reach_goal, stays_within};
 pub(crate) use shadow::{Face, Normal, Shadows};
 pub(crate) use system::{GOAL, Location, START, Stretch, System, Transition};

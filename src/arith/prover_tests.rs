@@ -150,10 +150,10 @@ fn the_check_refuses_an_invariant_that_a_listed_state_breaks() {
 fn facts_hold_for_each_point_and_keep_what_all_share() {
     let points = [[0, 1, 5], [2, 5, 5], [6, 13, 8], [-4, -7, 2]];
     let mut facts = Facts::of(&points[0]);
-    points.iter().for_each(|point| facts.admit(point).unwrap());
+    points.iter().for_each(|point| facts.admit(point, &[3, 12].into()).unwrap());
     let invariant = Invariant(vec![Some(Region { facts, excluded: Vec::new() })]);
     let admits = |point: [i128; 3]| holds(&invariant, &(0, point.into()));
-    assert!(points.into_iter().all(admits) && admits([10, 21, 11]));
+    assert!(points.into_iter().all(admits) && admits([10, 21, 11]) && !admits([14, 29, 11]));
     // Off the line y = 2x + 1, an odd x, a z that is not 2 more than a multiple of 3, a negative z.
     assert!(![[2, 4, 5], [1, 3, 5], [2, 5, 6], [2, 5, -1]].into_iter().any(admits));
 }

@@ -4,11 +4,14 @@ use super::constraint::{Constraint, Polyhedron};
 use super::linear::Linear;
 use crate::base::{Limit, descend};
 
+/// Constraints by number, each with a factor.
+pub(super) type Multiples = Vec<(usize, i128)>;
+
 /// Shows that no point meets a list of constraints and lies outside a list of polyhedra.
 #[derive(Clone, Debug)]
 pub(crate) enum Refutation {
     /// These multiples of the constraints add up to a negative number (Farkas's lemma).
-    Sum(Vec<(usize, i128)>),
+    Sum(Multiples),
     /// A point must fail some constraint of the polyhedron of this number. There is a refutation
     /// for each way to, with that failure and the constraints before it added to the list.
     Outside(usize, Vec<Refutation>),

@@ -4,8 +4,11 @@
 //! it is solved for its *basic* variable, which no other row holds. All other variables are zero.
 //! Pivots follow Bland's rule, so they cannot cycle.
 
+use std::sync::Arc;
+
 use super::constraint::Constraint;
 use super::linear::{Linear, Variable, gcd, product};
+use super::refutation::Multiples;
 use crate::base::{Budget, Limit};
 
 /// The first slack variable. They sort after the others.
@@ -14,8 +17,8 @@ const SLACK: Variable = 1 << 30;
 #[derive(Clone)]
 struct Row {
     basic: Variable,
-    /// The basic variable's factor is positive.
-    form: Linear,
+    /// The basic variable's factor is positive. Clones of a tableau share most rows.
+    form: Arc<Linear>,
 }
 
 #[derive(Clone, Default)]
@@ -23,8 +26,10 @@ pub(super) struct Simplex {
     rows: Vec<Row>,
     /// For each constraint, whether its slack must stay zero.
     is_fixed: Vec<bool>,
-    /// Multiples of the constraints that add up to a negative number, once they have no solution.
-    pub conflict: Option<Vec<(usize, i128)>>,
+    /// For the variables of the constraints. Once one is basic, it stays in its row.
+    row_by_variable: Vec<Option<usize>>,
+    /// Once there is no solution, why not.
+    pub conflict: Option<Multiples>,
 }
 
 /// A point with rational coordinates.
@@ -40,13 +45,7 @@ impl Simplex {
         if self.conflict.is_some() {
             return Ok(());
         }
-        let mut form = Linear::variable(slack).minus(constraint.form())?;
-        for row in &self.rows {
-            if row.basic < SLACK && form.factor(row.basic) != 0 {
-                form = form.cancelled(row.basic, &row.form)?.reduced();
-            }
-        }
-        budget.spend(1 + self.rows.len() / 4)?;
+        let form = self.row_of(constraint, slack, budget)?;
         // A variable with no bound is best kept basic, and a fixed slack never is.
         let movable = form.terms().iter().map(|term| term.0).find(|&other| self.can_move(other));
         let entering = movable.filter(|&other| other < SLACK || constraint.is_equality());
@@ -56,11 +55,46 @@ impl Simplex {
             }
             return Ok(());
         }
-        self.rows.push(Row { basic: slack, form });
+        self.rows.push(Row { basic: slack, form: form.into() });
         if let Some(entering) = entering {
             self.pivot(self.rows.len() - 1, entering, budget)?;
         }
         self.restore(budget)
+    }
+
+    /// Takes a number for a constraint that the others imply, and does no more.
+    pub fn skip(&mut self) {
+        self.is_fixed.push(false);
+    }
+
+    /// The conflict that adding an inequality would make, if that shows with no pivot.
+    pub fn conflict_with(
+        &self,
+        inequality: &Constraint,
+        budget: &mut Budget,
+    ) -> Result<Option<Multiples>, Limit> {
+        let form = self.row_of(inequality, SLACK + self.is_fixed.len(), budget)?;
+        let is_stuck = |&(variable, factor): &(Variable, i128)| {
+            variable >= SLACK && (factor > 0 || !self.can_move(variable))
+        };
+        Ok((form.constant > 0 && form.terms().iter().all(is_stuck)).then(|| multiples(&form)))
+    }
+
+    /// The row that defines the slack of a constraint, with no other basic variable in it.
+    fn row_of(
+        &self,
+        constraint: &Constraint,
+        slack: Variable,
+        budget: &mut Budget,
+    ) -> Result<Linear, Limit> {
+        let mut form = Linear::variable(slack).minus(constraint.form())?;
+        for &(variable, _) in constraint.form().terms() {
+            if let Some(&Some(at)) = self.row_by_variable.get(variable) {
+                form = form.cancelled(variable, &self.rows[at].form)?.reduced();
+            }
+            budget.spend(1 + form.terms().len() / 8)?;
+        }
+        Ok(form)
     }
 
     fn can_move(&self, variable: Variable) -> bool {
@@ -84,13 +118,22 @@ impl Simplex {
     }
 
     fn pivot(&mut self, at: usize, entering: Variable, budget: &mut Budget) -> Result<(), Limit> {
-        let form = std::mem::take(&mut self.rows[at].form);
-        let form = if form.factor(entering) < 0 { form.times(-1)? } else { form };
-        for row in self.rows.iter_mut().filter(|row| row.form.factor(entering) != 0) {
-            row.form = row.form.cancelled(entering, &form)?.reduced();
+        let form = self.rows[at].form.times(self.rows[at].form.factor(entering).signum())?;
+        budget.spend(self.rows.len() / 16)?;
+        let others = self
+            .rows
+            .iter_mut()
+            .enumerate()
+            .filter(|(other, row)| *other != at && row.form.factor(entering) != 0);
+        for (_, row) in others {
+            row.form = row.form.cancelled(entering, &form)?.reduced().into();
             budget.spend(1 + row.form.terms().len() / 8)?;
         }
-        self.rows[at] = Row { basic: entering, form };
+        self.rows[at] = Row { basic: entering, form: form.into() };
+        if entering < SLACK {
+            self.row_by_variable.resize(self.row_by_variable.len().max(entering + 1), None);
+            self.row_by_variable[entering] = Some(at);
+        }
         Ok(())
     }
 
@@ -115,6 +158,6 @@ impl Simplex {
 }
 
 /// A row of slacks alone says that these multiples of their forms add up to minus its constant.
-fn multiples(row: &Linear) -> Vec<(usize, i128)> {
+fn multiples(row: &Linear) -> Multiples {
     row.terms().iter().map(|&(slack, factor)| (slack - SLACK, factor)).collect()
 }

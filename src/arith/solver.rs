@@ -34,7 +34,7 @@ impl Solver {
         budget: &mut Budget,
     ) -> Result<Self, Limit> {
         let mut solver = self.clone();
-        budget.spend(1 + self.simplex.size() / 2)?;
+        budget.spend(1 + self.simplex.size() / 8)?;
         for constraint in constraints {
             solver.assume(constraint, budget)?;
         }
@@ -130,13 +130,23 @@ impl Solver {
     ) -> Result<Answer, Limit> {
         let mut refutations = Vec::new();
         for (at, constraint) in polyhedron.iter().enumerate() {
+            let mut is_implied = true;
             for failure in constraint.failures()? {
+                if self.simplex.conflict.is_none()
+                    && let Some(multiples) = self.simplex.conflict_with(&failure, budget)?
+                {
+                    refutations.push(Refutation::Sum(multiples));
+                    continue;
+                }
+                is_implied = false;
                 match descend(|| self.assuming([&failure], budget)?.solve(excluded, budget))? {
                     Answer::Impossible(refutation) => refutations.push(refutation),
                     found => return Ok(found),
                 }
             }
-            if at + 1 < polyhedron.len() {
+            if is_implied {
+                self.simplex.skip();
+            } else if at + 1 < polyhedron.len() {
                 self.assume(constraint, budget)?;
             }
         }

@@ -3,6 +3,7 @@
 //! A transition may choose inputs freely, within its guard. So it can be any linear relation
 //! between the current and the next values, and parameters are the inputs of the first transition.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::constraint::{Constraint, Polyhedron, contains};
@@ -96,6 +97,8 @@ impl Transition {
 #[derive(Default)]
 pub(super) struct Graph {
     transitions: Vec<Option<Vec<Transition>>>,
+    /// Where a guard stops a variable that rises by one. The smallest are left to the equalities.
+    pub thresholds: BTreeSet<i128>,
     bytes: usize,
 }
 
@@ -107,6 +110,11 @@ impl Graph {
             self.transitions.resize(self.transitions.len().max(last + 1).max(GOAL + 1), None);
             let forms: usize =
                 listed.iter().map(|each| 1 + each.guard.len() + each.update.len()).sum();
+            for form in listed.iter().flat_map(|each| &each.guard).map(Constraint::form) {
+                if matches!(form.terms(), [(_, -1)]) && form.constant > 1 {
+                    self.thresholds.insert(form.constant.saturating_add(1));
+                }
+            }
             self.bytes += 160 * forms;
             self.transitions[source] = Some(listed);
             system.budget().spend(forms)?;

@@ -3,7 +3,8 @@
 use super::stepper::Stepper;
 use super::term::{Loop, Node, Term, Terms, Wrapper};
 use super::tree::{Flow, Kind};
-use crate::base::{Id, OrderedMap, descend};
+use crate::arith::Linear;
+use crate::base::{Id, Limit, OrderedMap, descend};
 use crate::counter::Count;
 
 /// A name shows no more of a term than this.
@@ -56,6 +57,35 @@ impl Stepper {
             Node::Choice(options) => options.iter().copied().map(within).max().unwrap_or(0),
             node => node.children().into_iter().map(within).sum(),
         }
+    }
+
+    /// A guess at the moves that a shape needs to finish, by its counters.
+    pub fn work_left(&mut self, shape: Term) -> Result<Linear, Limit> {
+        self.spend(1)?;
+        // A loop that may stop early need not, so this is never negative.
+        let owed = |stepper: &Self, of: Id<Loop>, done: Count| {
+            let Loop { body, bounds, .. } = stepper.terms.loops[of];
+            let all = Linear::number(bounds.max.unwrap_or(bounds.min).into());
+            (bounds.min > 0).then(|| all.minus(&done.form()).map(|times| (body, times))).transpose()
+        };
+        let parts: Vec<(Term, Linear)> = match self.terms.node(shape).clone() {
+            Node::Repeat(of, rounds) => owed(self, of, rounds)?.into_iter().collect(),
+            Node::Copies(copies) => {
+                let open = copies.members.iter().map(|&(state, count)| (state, count.form()));
+                open.chain(owed(self, copies.of, copies.started)?).collect()
+            }
+            node => {
+                let own =
+                    Linear::number((node.children().is_empty() && shape != Terms::DONE).into());
+                let mut parts = node.children().into_iter();
+                return parts.try_fold(own, |all, part| {
+                    all.combined(1, &descend(|| self.work_left(part))?, 1)
+                });
+            }
+        };
+        parts.iter().try_fold(Linear::default(), |all, (part, times)| {
+            all.combined(1, times, descend(|| self.work_left(*part))?.plus(1)?.constant)
+        })
     }
 
     pub fn name_of(&self, counted: Counted) -> String {

@@ -29,7 +29,6 @@ mod text;
 mod tree;
 
 pub(crate) use approximation::Side;
-pub(crate) use counters::Counted;
 pub(crate) use effort::Effort;
 pub(crate) use lower::View;
 pub(crate) use mentions::{Ownership, Resource, alphabet_of, walk};

@@ -59,13 +59,20 @@ pub(super) struct Conclusion {
 pub(super) struct Prover {
     pub limits: Limits,
     progress: Progress,
+    /// With a timeout that was asked for, no method gives up before it.
+    is_patient: bool,
     /// Tests use one method alone, for a bounded time, to check it against the others.
     pub only: Option<Method>,
 }
 
 impl Prover {
     pub fn new(limits: Limits, progress: Progress) -> Self {
-        Self { limits: limits.starting_now(), progress, only: None }
+        Self {
+            limits: limits.starting_now(),
+            progress,
+            is_patient: limits.timeout.is_some(),
+            only: None,
+        }
     }
 
     pub fn glance(&self) -> Effort {
@@ -256,7 +263,8 @@ impl Rounds<'_> {
                     Ok(found) => return Ok(self.polished(found, task, search)),
                     Err(Limit::Unbounded) => {
                         let has_next_round = !is_endless
-                            || work < last_round(task.method) && self.prover.only.is_none();
+                            || self.prover.is_patient
+                            || (work < last_round(task.method) && self.prover.only.is_none());
                         waiting.extend((has_next_round && !is_last).then_some(task));
                     }
                     Err(limit @ Limit::Time(_)) => return Err(limit),

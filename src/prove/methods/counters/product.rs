@@ -7,13 +7,11 @@ use std::ops::Range;
 use bit_set::BitSet;
 
 use super::follower::{Follower, OPENING, Strategy};
-use crate::arith::{
-    GOAL, Linear, Location, Polyhedron, Ranked, START, Stretch, System, Transition,
-};
+use crate::arith::{GOAL, Linear, Location, Polyhedron, START, Stretch, System, Transition};
 use crate::automaton::{Label, On};
 use crate::base::{Budget, Limit, Map, OrderedSet};
 use crate::counter::{Count, Edge, Guard, Update};
-use crate::flow::{Counted, Stepper, Term};
+use crate::flow::{Stepper, Term};
 use crate::logic::{Observer, SymbolicStep, Valuation};
 use crate::prove::methods::control::Control;
 
@@ -22,8 +20,8 @@ use crate::prove::methods::control::Control;
 pub(super) enum Goal<'a> {
     /// The leader is finished, and the follower is not.
     Escape,
-    /// Neither can move or finish.
-    Deadlock,
+    /// Never: the question is about the states themselves.
+    None,
     /// The invariant is false.
     Violation(&'a Observer<'a>),
 }
@@ -117,8 +115,10 @@ impl<'a> Product<'a> {
         let positions = self.follower.positions(self.stepper, control)?;
         let moves = control.edges(self.stepper, ..1, On::Any, OPENING)?;
         let mut transitions = Vec::new();
-        for guard in self.bad_ends(control, &moves, &positions)? {
-            transitions.push((None, to_goal(&guard)?));
+        if let Goal::Escape = self.goal {
+            for guard in self.escapes(control, &positions)? {
+                transitions.push((None, to_goal(&guard)?));
+            }
         }
         for same in moves.chunk_by(|a, b| a.label == b.label) {
             let label = same[0].label;
@@ -148,37 +148,41 @@ impl<'a> Product<'a> {
         Ok(transitions)
     }
 
-    /// The guards under which the run has already reached the goal.
-    fn bad_ends(
+    /// The guards under which the leader is finished and the follower is not.
+    fn escapes(
         &mut self,
         control: &Control,
-        moves: &[Edge<Term>],
         positions: &[Edge<Term>],
     ) -> Result<Vec<Guard>, Limit> {
-        let leader = self.stepper.shape_finish(control.0[0].0)?;
-        let mut excuses = Vec::new();
+        let mut ends = Vec::from_iter(self.stepper.shape_finish(control.0[0].0)?);
         for way in positions {
-            excuses.extend(
-                self.stepper.shape_finish(way.target)?.and_then(|end| way.guard_before(&end)),
-            );
-        }
-        let mut ends = match self.goal {
-            Goal::Violation(_) => Vec::new(),
-            Goal::Escape => Vec::from_iter(leader),
-            Goal::Deadlock => {
-                let others = control.edges(self.stepper, 1.., On::Any, self.follower.opening())?;
-                excuses.extend(
-                    moves.iter().chain(&others).map(|edge| edge.guard.clone()).chain(leader),
-                );
-                vec![Guard::default()]
-            }
-        };
-        excuses.sort_by_key(|excuse| excuse.tests().len());
-        for excuse in excuses {
+            let finish = self.stepper.shape_finish(way.target)?;
+            let Some(excuse) = finish.and_then(|end| way.guard_before(&end)) else { continue };
+            let parts = ends.len() * (1 + excuse.tests().len());
+            self.stepper.spend(parts)?;
+            self.stepper.budget.hold(1000 * parts)?;
             ends = ends.iter().flat_map(|end| end.outside(&excuse)).collect();
-            self.stepper.spend(ends.len())?;
         }
         Ok(ends)
+    }
+
+    /// Where the leader or the follower can move or finish.
+    pub fn signs_of_life(&mut self, location: Location) -> Result<Vec<Polyhedron>, Limit> {
+        let Some(Place { control, .. }) = self.place(location).cloned() else {
+            return Ok(vec![Polyhedron::new()]);
+        };
+        let mut guards: Vec<Guard> =
+            control.finishes(self.stepper)?.into_iter().flatten().collect();
+        guards.extend(
+            control.edges(self.stepper, .., On::Any, OPENING)?.into_iter().map(|edge| edge.guard),
+        );
+        guards.sort_by_key(|guard| guard.tests().len());
+        guards.iter().map(|guard| guard.constraints(Linear::variable)).collect()
+    }
+
+    pub fn work_left(&mut self, location: Location) -> Result<Linear, Limit> {
+        let leader = self.place(location).map(|place| place.control.0[0].0);
+        leader.map_or(Ok(Linear::default()), |shape| self.stepper.work_left(shape))
     }
 
     /// The fluents and the sums after a step, and where the invariant is then false.
@@ -219,16 +223,5 @@ impl System for Product<'_> {
 
     fn budget(&mut self) -> &mut Budget {
         &mut self.stepper.budget
-    }
-}
-
-impl Ranked for Product<'_> {
-    /// The leader's open copies.
-    fn rank(&self, location: Location) -> Linear {
-        let counters =
-            self.place(location).map(|place| self.stepper.counters_of(place.control.0[0].0));
-        Linear::of(
-            counters.into_iter().flatten().map(|each| matches!(each, Counted::Open(..)).into()),
-        )
     }
 }

@@ -3,8 +3,8 @@
 
 use super::follower::Follower;
 use super::product::{Goal, Product};
-use super::{LONGEST_WALKED, Run, each_strategy, explained, prove, word_of};
-use crate::arith::{Outcome, avoids_goal, can_always_reach_goal};
+use super::{LONGEST_WALKED, Run, each_strategy, explained, word_of};
+use crate::arith::{Outcome, avoids_goal, can_always_reach_goal, stays_within};
 use crate::automaton::{Automaton, Label, On};
 use crate::base::Limit;
 use crate::flow::{Effort, Flow, Stepper, Term, View};
@@ -19,19 +19,19 @@ pub(in crate::prove) fn runs(flow: &Flow, ending: Ending, effort: &mut Effort) -
         let start = terms[0];
         if ending == Ending::Doomed {
             let mut product = Product::alone(stepper, start, Goal::Escape);
-            let outcome = can_always_reach_goal(&mut product);
+            let outcome = can_always_reach_goal(&mut product, Product::work_left);
             let Some(run) = explained(outcome, &product, effort)? else {
-                effort.reasons.insert(
-                    0,
-                    "from every state it can finish, or get to fewer open copies".into(),
-                );
+                effort
+                    .reasons
+                    .insert(0, "from every state it can finish, or get nearer to finishing".into());
                 return Ok(Finding::Holds);
             };
             return Ok(confirmed(stepper, start, &run, ending)?.unwrap_or(Finding::NoUse));
         }
         // A choice stays open, so a state that is stuck is a deadlock only if all that the same steps
         // lead to are. The follower keeps track of those.
-        let Some(run) = prove(&mut Product::alone(stepper, start, Goal::Deadlock), effort)? else {
+        let Some(run) = never_stuck(&mut Product::alone(stepper, start, Goal::None), effort)?
+        else {
             return Ok(Finding::Holds);
         };
         if let Some(found) = confirmed(stepper, start, &run, ending)? {
@@ -39,8 +39,8 @@ pub(in crate::prove) fn runs(flow: &Flow, ending: Ending, effort: &mut Effort) -
         }
         each_strategy(stepper, |stepper, strategy| {
             let follower = Follower::new(strategy, true);
-            let mut product = Product::new(stepper, &[start, start], follower, Goal::Deadlock);
-            match prove(&mut product, effort)? {
+            let mut product = Product::new(stepper, &[start, start], follower, Goal::None);
+            match never_stuck(&mut product, effort)? {
                 None => Ok(Some(Finding::Holds)),
                 Some(run) if product.follower.has_dropped => {
                     confirmed(stepper, start, &run, ending)
@@ -49,6 +49,11 @@ pub(in crate::prove) fn runs(flow: &Flow, ending: Ending, effort: &mut Effort) -
             }
         })
     })
+}
+
+fn never_stuck(product: &mut Product, effort: &mut Effort) -> Result<Option<Run>, Limit> {
+    let outcome = stays_within(product, Product::signs_of_life);
+    explained(outcome, product, effort)
 }
 
 /// The run as a counterexample, if every term that its steps lead to has ended badly.

@@ -63,6 +63,13 @@ fn statements(Region { facts, excluded }: &Region, names: &[String]) -> Result<V
     for form in solved(&facts.equalities)? {
         statements.push(comparison(&form, ["=", "="], names)?);
     }
+    for &(variable, most) in &facts.ceilings {
+        let is_pinned = facts
+            .equalities
+            .iter()
+            .any(|form| matches!(form.terms(), [(only, _)] if *only == variable));
+        statements.extend((!is_pinned).then(|| format!("{} <= {most}", names[variable])));
+    }
     for congruence in &facts.congruences {
         statements.push(format!(
             "{} is a multiple of {}",
