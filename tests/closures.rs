@@ -74,16 +74,7 @@ fn inclusions(kinship: Kinship, operators: Operators) {
         let [a, b] = [&left, &right].map(|expr| Meaning::of(expr, bound(operators)));
         let is_equation = kinship == Kinship::Rewritten;
         let claim = if is_equation { "A == B" } else { "A <= B" };
-        let started = std::time::Instant::now();
         let decision = decide(&[&left, &right], claim);
-        if matches!(decision.verdict, Verdict::Unknown(_)) || started.elapsed().as_millis() > 1000 {
-            println!(
-                "{:?} {} ms: check {left:?} {} {right:?}",
-                decision.verdict,
-                started.elapsed().as_millis(),
-                &claim[2..4]
-            )
-        }
         let context = format!("{claim} of {left:?} and {right:?}");
         let refutes = |word: &[char]| {
             let (in_left, in_right) = (a.is_word(word)?, b.is_word(word)?);
@@ -121,26 +112,79 @@ fn safety() {
             (pick(g, &[Operators::Shaws, Operators::All]), pick(g, &CLAIMS));
         let (flow, _) = operators.pair(g, Kinship::Strangers);
         let (meaning, decision) = (Meaning::of(&flow, 5), decide(&[&flow], &format!("A {claim}")));
-        if matches!(decision.verdict, Verdict::Unknown(_)) {
-            println!("ms: check {flow:?} {claim}")
-        }
         let refutes = |run: &[char]| if is_broken(run) { meaning.is_run(run) } else { Some(false) };
         assert_fits(&decision, 5, refutes, &format!("{flow:?} {claim}"));
         decision.verdict
     });
 }
 
+fn decisions(text: &str) -> Vec<Decision> {
+    let spec = Spec::parse(text).unwrap();
+    spec.checks().iter().map(|check| check.decide(Limits::default().memory(32 << 20))).collect()
+}
+
 #[test]
-fn zprogress() {
-    assert_mostly_decided(600, |g| {
-        let (flow, _) = Operators::All.pair(g, Kinship::Strangers);
-        let claim = pick(g, &["deadlock-free", "can-finish"]);
-        let decision = decide(&[&flow], &format!("A {claim}"));
-        if matches!(decision.verdict, Verdict::Unknown(_)) {
-            println!("ms: check {flow:?} {claim}")
-        }
-        decision.verdict
-    });
+fn many_equal_operands_keep_their_own_closures() {
+    let text = "
+        X = ((b c)||* d)||* y
+        check not z^100000 b d c y^5 | q <= z^100000 (X || X || X || X || X) | q
+        Y = a (b c)||* d | e (b c)||* f
+        check z (Y || Y || Y || Y || Y) never z a b e d
+        check (t | t t)^100000000 y (Y || Y || Y || Y || Y) never y a b e d";
+    let verdicts: Vec<Verdict> = decisions(text).iter().map(|decision| decision.verdict).collect();
+    assert_eq!(verdicts[0], Verdict::Holds);
+    assert!(
+        verdicts
+            .iter()
+            .all(|&verdict| ![Verdict::Fails, Verdict::Unknown(Limit::Replay)].contains(&verdict))
+    );
+}
+
+#[test]
+fn a_note_counts_the_copies_that_were_written() {
+    let text = "check ((a t^100 b)* || (c t^100 d)* || (e t^100 f)*)||* never b d f";
+    // One copy is enough to break it.
+    assert!(decisions(text)[0].note.as_ref().is_none_or(|note| !note.contains("open")));
+}
+
+#[test]
+fn definitions_that_double_stay_within_the_limits() {
+    for (double, claim) in [
+        ("A(n - 1) || hide(A(n - 1), [a])", "A(40)* <= [a b]*"),
+        ("A(n - 1) a || A(n - 1) b", "A(40) satisfies always count(a) + 9 >= count(c)"),
+        ("A(n - 1) a || A(n - 1) b", "A(40)||* satisfies always count(a) + 9 >= count(c)"),
+    ] {
+        let levels = (1..=40)
+            .map(|n| format!("A{n} = {}\n", double.replace("(n - 1)", &(n - 1).to_string())));
+        let text = format!(
+            "A0 = (a c)||*\n{}check {}",
+            levels.collect::<String>(),
+            claim.replace("(40)", "40")
+        );
+        assert!(!matches!(decisions(&text)[0].verdict, Verdict::Unknown(Limit::Time(_))));
+    }
+}
+
+#[test]
+fn a_proof_says_its_invariant_and_a_long_witness_is_folded() {
+    let [invariant, ticks, batch] = &decisions(
+        "
+        check (te cg (te tl)||* tl og)* satisfies always (og -> count(te) == count(tl))
+        check (ask t^100 answer)||* satisfies always count(t) <= 100 * count(ask)
+        check (a b)^1000000000000 c satisfies always (c -> count(a) < 1000000000000)",
+    )[..] else {
+        panic!()
+    };
+    let reason = "count(te) - count(tl) = copies of (te tl) open + 1, in a state after `te cg`";
+    assert!(invariant.holds() && invariant.reasons.iter().any(|line| line == reason));
+    assert!(ticks.holds());
+    let witness = batch.witness.as_ref().unwrap();
+    assert_eq!(witness.word.to_string(), "(a b)^1000000000000 c");
+    let last = witness.timeline.as_ref().unwrap().moments.last().unwrap();
+    assert_eq!(
+        (last.number, &last.values[..]),
+        (Some(2_000_000_000_001), &["1000000000000".to_owned()][..])
+    );
 }
 
 macro_rules! inclusions {

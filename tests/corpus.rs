@@ -20,14 +20,10 @@ fn shaws_examples_hold() {
 
 #[test]
 #[ignore = "needs the shared data"]
-fn no_claim_about_any_number_of_copies_is_refuted() {
-    let results =
-        flowexpr(&["check", "--json", "--memory", "20M", &shared("workloads/unbounded.flow")], "")
-            .json();
-    assert!(
-        results.len() > 20 && results.iter().all(|result| result["verdict"] != "fails"),
-        "{results:?}"
-    );
+fn claims_about_any_number_of_copies_hold() {
+    assert_eq!(flowexpr(&["check", &shared("workloads/unbounded.flow")], "").status, 0);
+    let ticks = shared("workloads/ticks.flow");
+    assert_eq!(flowexpr(&["check", &ticks, "-D", "n=1000000000000"], "").status, 0);
 }
 
 #[test]

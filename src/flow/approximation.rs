@@ -5,10 +5,10 @@
 
 use super::mentions::{Ownership, Resource, resources_of};
 use super::tree::{Bounds, Flow, Kind};
-use crate::base::{Limit, Map};
+use crate::base::{Limit, Map, OrderedMap, descend};
 
-/// A count inside a copy is unrolled into the states of that copy, up to this.
-const MOST_UNROLLED: u64 = 64;
+/// More equal operands of a shuffle than this are better counted as copies.
+const MOST_APART: u64 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Side {
@@ -30,13 +30,20 @@ enum Room {
 
 #[derive(Default)]
 pub(super) struct Approximation {
-    known: Map<(usize, Side, Room, bool), Flow>,
+    /// The flows are kept, so that their identities stay theirs.
+    known: Map<(usize, Side, Room, bool), (Flow, Flow)>,
     ownership: Ownership,
+    /// A count inside a copy is unrolled into the states of that copy, up to this.
+    most_unrolled: u64,
     /// Whether any result, once lowered, may differ from its flow.
     pub is_inexact: bool,
 }
 
 impl Approximation {
+    pub fn new(most_unrolled: u64) -> Self {
+        Self { most_unrolled, ..Self::default() }
+    }
+
     pub fn of(&mut self, flow: &Flow, side: Side) -> Result<Flow, Limit> {
         self.flow(flow, side, Room::Counted, false)
     }
@@ -47,10 +54,10 @@ impl Approximation {
         }
         let key = (flow.identity(), side, room, in_copy);
         if !self.known.contains_key(&key) {
-            let approximated = self.operator(flow, side, room, in_copy)?;
-            self.known.insert(key, approximated);
+            let approximated = descend(|| self.operator(flow, side, room, in_copy))?;
+            self.known.insert(key, (flow.clone(), approximated));
         }
-        Ok(self.known[&key].clone())
+        Ok(self.known[&key].1.clone())
     }
 
     fn operator(
@@ -70,15 +77,14 @@ impl Approximation {
             // A pool cannot tell how many copies each host has started.
             Kind::Copies(body, Bounds { min: min @ 1.., max: None }) if room == Room::Pooled => {
                 let parts = [body.clone().copies(*min..=*min), body.clone().copies(..)];
-                return Flow::shuffle(parts)
-                    .try_map(|part| self.operator(part, side, room, in_copy));
+                return Flow::shuffle(parts).try_map(|part| self.flow(part, side, room, in_copy));
             }
             Kind::Copies(_, bounds) => {
                 self.is_inexact |= room == Room::Pooled && bounds.max.is_none();
                 (if bounds.max.is_none() { room } else { constrained }.max(Room::Pooled), true)
             }
             Kind::Repeat(body, Bounds { min, max })
-                if in_copy && side == Side::Above && max.unwrap_or(*min) > MOST_UNROLLED =>
+                if in_copy && side == Side::Above && max.unwrap_or(*min) > self.most_unrolled =>
             {
                 self.is_inexact = true;
                 return Ok(self.flow(body, side, room, in_copy)?.repeat((*min).min(1)..));
@@ -96,6 +102,27 @@ impl Approximation {
             }
             Kind::Prefixes(_) => (Room::Regular, in_copy),
             Kind::Runs(_) => (constrained.max(Room::Running), in_copy),
+            Kind::Shuffle(parts) if flow.facts().has_closure && room != Room::Regular => {
+                let mut equal: OrderedMap<usize, (&Flow, u64)> = OrderedMap::default();
+                for part in parts {
+                    equal.entry(part.unnamed().identity()).or_insert((part, 0)).1 += 1;
+                }
+                let mut operands = Vec::new();
+                for (part, times) in equal.into_values() {
+                    if times > MOST_APART {
+                        operands.push(self.flow(
+                            &part.clone().copies(times..=times),
+                            side,
+                            room,
+                            in_copy,
+                        )?);
+                    } else {
+                        operands
+                            .extend(vec![self.flow(part, side, room, in_copy)?; times as usize]);
+                    }
+                }
+                return Ok(Flow::shuffle(operands));
+            }
             Kind::Sync(_) => (constrained, in_copy),
             _ => (room, in_copy),
         };

@@ -8,7 +8,7 @@ use crate::base::{Id, Limit, OrderedMap, descend};
 use crate::counter::Count;
 
 /// A name shows no more of a term than this.
-const DEEPEST: usize = 12;
+const DEEPEST: usize = 10;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Counted {
@@ -54,7 +54,7 @@ impl Stepper {
                 let members = copies.members.iter();
                 members.map(|&(state, count)| count.value(&[]) * (own + within(state))).sum()
             }
-            Node::Choice(options) => options.iter().copied().map(within).max().unwrap_or(0),
+            Node::Choice(options) => options.iter().copied().map(within).min().unwrap_or(0),
             node => node.children().into_iter().map(within).sum(),
         }
     }

@@ -114,7 +114,7 @@ impl Terms {
                 if self.loops[inner.of].bounds == Bounds::ANY && inner.members.is_empty() =>
             {
                 let inner = self.loops[inner.of];
-                return self.copied(inner.body, Bounds::ANY, pooling.or(inner.pooling));
+                return self.copied(inner.body, Bounds::ANY, pooling);
             }
             // A closure can run its copies one after another by itself.
             &Node::Repeat(inner, _)

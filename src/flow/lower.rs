@@ -65,8 +65,13 @@ impl Stepper {
     }
 
     /// A term for the words, all of whose closures can become counters, and whether it is exact.
-    pub fn lower_approximately(&mut self, flow: &Flow, side: Side) -> Result<(Term, bool), Limit> {
-        let mut approximation = Approximation::default();
+    pub fn lower_approximately(
+        &mut self,
+        flow: &Flow,
+        side: Side,
+        most_unrolled: u64,
+    ) -> Result<(Term, bool), Limit> {
+        let mut approximation = Approximation::new(most_unrolled);
         let flow = approximation.of(flow, side)?;
         let terms = self.lower_each(&[&flow], View::Words, |lowering, flow, context| {
             lowering.operand(flow, Context { side: Some(side), ..context })
@@ -321,22 +326,20 @@ impl Lowering<'_> {
         terms.iter().for_each(|&term| *multiplicities.entry(term).or_default() += 1);
         let mut parts = Vec::new();
         for (position, (operand, term)) in operands.iter().zip(terms).enumerate() {
-            // Counts inside a copy do not become counters.
-            let keeps_counts = context.side.is_some()
-                && operand.facts().has_counts()
-                && !matches!(operand.unnamed().kind(), Kind::Copies(_, Bounds::ANY));
-            let tells_apart =
-                keeps_counts || (context.view == View::Steps && operand.facts().has_silent_steps);
+            // Counts inside a copy do not become counters, and a closure there would be a nested one.
+            let (facts, is_counted) = (operand.facts(), context.side.is_some());
+            let tells_apart = (is_counted && facts.has_large_count)
+                || (context.view == View::Steps && facts.has_silent_steps);
             let times = match multiplicities[&term] {
                 0 => continue,
+                _ if is_counted && facts.has_closure => 1,
                 times if tells_apart && times <= MOST_TOLD_APART => 1,
                 _ => std::mem::take(&mut multiplicities[&term]),
             };
-            let copies = self.copies(
-                term,
-                Bounds { min: times, max: Some(times) },
-                context.side.filter(|_| times > 1 && operand.facts().has_closure),
-            )?;
+            let copies = match times {
+                1 => term,
+                _ => self.copies(term, Bounds { min: times, max: Some(times) }, None)?,
+            };
             parts.push((
                 self.as_part(copies, position, operand, context),
                 self.stepper.letters_of(term),

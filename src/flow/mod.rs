@@ -33,7 +33,7 @@ pub(crate) use effort::Effort;
 pub(crate) use lower::View;
 pub(crate) use mentions::{Ownership, Resource, alphabet_of, walk};
 pub(crate) use network::{Network, Purpose, Step};
-pub(crate) use normal::{Normaliser, Openness, is_closure};
+pub(crate) use normal::{Normaliser, Openness};
 pub(crate) use parts::{parts_of, shuffled_operands};
 pub(crate) use projection::{hides_a_sync, project};
 pub(crate) use resources::Verb;

@@ -28,6 +28,8 @@ pub(crate) struct Traits {
     number: usize,
     /// It has the empty word, with no step on a lock or a semaphore. This may be false in doubt.
     pub is_nullable: bool,
+    /// It has the empty word, and every interleaving of two of its words. This too may be false in doubt.
+    pub is_closure: bool,
     pub openness: Openness,
 }
 
@@ -145,9 +147,9 @@ impl Normaliser {
         parts.dedup_by(|a, b| {
             let absorbs = match flow.kind() {
                 Kind::Sequence(_) => {
-                    matches!(a.kind(), Kind::Repeat(_, Bounds::ANY)) || is_closure(a)
+                    matches!(a.kind(), Kind::Repeat(_, Bounds::ANY)) || self.traits(a).is_closure
                 }
-                _ => is_union || is_closure(a),
+                _ => is_union || self.traits(a).is_closure,
             };
             absorbs && a.identity() == b.identity()
         });
@@ -165,7 +167,7 @@ impl Normaliser {
         }
         match (bounds.min, bounds.max) {
             _ if matches!(body.kind(), Kind::Empty) => body.clone(),
-            (_, Some(1..) | None) if is_closure(body) => body.clone(),
+            (_, Some(1..) | None) if self.traits(body).is_closure => body.clone(),
             (1, Some(1)) => body.clone(),
             (0, Some(1)) => {
                 let empty = self.make(Kind::Empty);
@@ -245,6 +247,17 @@ impl Normaliser {
             | Kind::Rename(..) => children.iter().all(|child| child.is_nullable),
             _ => false,
         };
+        let is_closure = match flow.kind() {
+            Kind::Copies(_, bounds) => *bounds == Bounds::ANY,
+            Kind::Repeat(body, Bounds::ANY) => is_one_event(body),
+            Kind::Prefixes(_) | Kind::Runs(_) if flow.facts().has_resource => false,
+            Kind::Shuffle(_)
+            | Kind::Hide(..)
+            | Kind::Rename(..)
+            | Kind::Prefixes(_)
+            | Kind::Runs(_) => children.iter().all(|child| child.is_closure),
+            _ => false,
+        };
         let within = children.iter().map(|child| child.openness).max().unwrap_or_default();
         let openness = match flow.kind() {
             Kind::Signal(_) | Kind::Wait(_) => Openness::Semaphores,
@@ -253,7 +266,7 @@ impl Normaliser {
             _ => within,
         };
         let operands = children.iter().map(|child| child.number).collect();
-        let traits = Traits { number: self.flows.len(), is_nullable, openness };
+        let traits = Traits { number: self.flows.len(), is_nullable, is_closure, openness };
         let flow = self
             .flows
             .entry((discriminant(flow.kind()), operands, events, numbers))
@@ -283,20 +296,5 @@ fn is_one_event(flow: &Flow) -> bool {
             options.iter().all(|option| matches!(option.kind(), Kind::Events(_)))
         }
         kind => matches!(kind, Kind::Events(_)),
-    }
-}
-
-/// Whether its shape shows that it has the empty word, and every interleaving of two of its words.
-pub(crate) fn is_closure(flow: &Flow) -> bool {
-    match flow.kind() {
-        Kind::Copies(_, bounds) => *bounds == Bounds::ANY,
-        Kind::Repeat(body, Bounds::ANY) => is_one_event(body),
-        Kind::Prefixes(_) | Kind::Runs(_) if flow.facts().has_resource => false,
-        Kind::Shuffle(_)
-        | Kind::Hide(..)
-        | Kind::Rename(..)
-        | Kind::Prefixes(_)
-        | Kind::Runs(_) => flow.kind().children().all(|part| descend(|| is_closure(part))),
-        _ => false,
     }
 }

@@ -93,7 +93,7 @@ impl Stepper {
         let (mut ways, mut is_last) = (Vec::new(), Some(ALWAYS));
         for (other, count) in copies.members.clone() {
             let is_host = match host {
-                Host::Within(closure) => self.marked(other).1.contains(&closure),
+                Host::Within(closure) => self.marked(other)?.1.contains(&closure),
                 Host::At(at) => other == at,
             };
             if is_host {
@@ -135,12 +135,12 @@ impl Stepper {
         side: Side,
         on: On,
     ) -> Result<Vec<Reading>, Limit> {
-        let (marked, closures) = self.marked(state);
+        let (marked, closures) = self.marked(state)?;
         let mut readings = Vec::new();
         for step in self.member_moves(marked, on)? {
-            for option in self.apart(step.target) {
+            for option in self.apart(step.target)? {
                 let (mut guests, mut stayed) = (Vec::new(), Vec::new());
-                let target = self.lodge(option, side, &mut guests, &mut stayed);
+                let target = self.lodge(option, side, &mut guests, &mut stayed)?;
                 let left = closures.iter().filter(|closure| !stayed.contains(closure));
                 let ceases = match side {
                     Side::Above => left.copied().map(Host::Within).collect(),
@@ -155,13 +155,13 @@ impl Stepper {
 
     /// `state` with a member that never moves in each closure that it is in, and those closures. A
     /// move keeps the mark if and only if it stays in the closure.
-    fn marked(&mut self, state: Term) -> (Term, Vec<Id<Loop>>) {
+    fn marked(&mut self, state: Term) -> Result<(Term, Vec<Id<Loop>>), Limit> {
         let (mark, mut closures) = (self.mark(), Vec::new());
         let marked = self.map_closures(state, &mut |closure| {
             closures.push(closure.of);
             closure.add(mark, 1);
-        });
-        (marked, closures)
+        })?;
+        Ok((marked, closures))
     }
 
     fn mark(&mut self) -> Term {
@@ -169,20 +169,16 @@ impl Stepper {
     }
 
     /// The options of a choice that hold inner copies each alone, and the others together.
-    fn apart(&mut self, state: Term) -> Vec<Term> {
-        let Node::Choice(options) = self.terms.node(state).clone() else { return vec![state] };
-        let (mut apart, plain): (Vec<Term>, Vec<Term>) =
-            options.iter().partition(|&&option| self.emptied(option).0 != option);
+    fn apart(&mut self, state: Term) -> Result<Vec<Term>, Limit> {
+        let Node::Choice(options) = self.terms.node(state).clone() else { return Ok(vec![state]) };
+        let (mut apart, mut plain) = (Vec::new(), Vec::new());
+        for &option in options.iter() {
+            let is_plain =
+                self.map_closures(option, &mut |closure| closure.members.clear())? == option;
+            if is_plain { &mut plain } else { &mut apart }.push(option);
+        }
         apart.extend((!plain.is_empty()).then(|| self.terms.choice(plain)));
-        apart
-    }
-
-    fn emptied(&mut self, state: Term) -> (Term, Vec<(Id<Loop>, Term)>) {
-        let mut members = Vec::new();
-        let emptied = self.map_closures(state, &mut |closure| {
-            members.extend(closure.members.drain(..).map(|(member, _)| (closure.of, member)));
-        });
-        (emptied, members)
+        Ok(apart)
     }
 
     /// Empties the closures of `state` into `guests`. One move has started at most one copy in each.
@@ -192,8 +188,11 @@ impl Stepper {
         side: Side,
         guests: &mut Vec<Term>,
         stayed: &mut Vec<Id<Loop>>,
-    ) -> Term {
-        let ((emptied, members), mark) = (self.emptied(state), self.mark());
+    ) -> Result<Term, Limit> {
+        let (mut members, mark) = (Vec::new(), self.mark());
+        let emptied = self.map_closures(state, &mut |closure| {
+            members.extend(closure.members.drain(..).map(|(member, _)| (closure.of, member)));
+        })?;
         for (closure, member) in members {
             if member == mark {
                 stayed.push(closure);
@@ -201,33 +200,47 @@ impl Stepper {
             }
             let host = if side == Side::Above { Host::Within(closure) } else { Host::At(emptied) };
             let guest = self.terms.wrap(Wrapper::Guest(host), member);
-            let guest = descend(|| self.lodge(guest, side, guests, stayed));
+            let guest = descend(|| self.lodge(guest, side, guests, stayed))?;
             guests.push(guest);
         }
-        emptied
+        Ok(emptied)
     }
 
-    /// Changes each closure that is running in `state`, and that nothing there constrains.
-    fn map_closures(&mut self, state: Term, change: &mut impl FnMut(&mut Copies)) -> Term {
-        descend(|| match self.terms.node(state).clone() {
-            Node::Sequence(head, tail) => {
-                let head = self.map_closures(head, change);
-                self.terms.sequence(head, tail)
-            }
-            Node::Parallel(left, right, wiring) if !self.terms.wirings[wiring].is_joint => {
-                let [left, right] = [left, right].map(|part| self.map_closures(part, change));
-                self.terms.parallel(left, right, wiring)
-            }
-            Node::Wrapped(wrapper @ (Wrapper::Section { .. } | Wrapper::Guest(_)), inner) => {
-                let inner = self.map_closures(inner, change);
-                self.terms.wrap(wrapper, inner)
-            }
-            Node::Copies(copies) if self.terms.loops[copies.of].bounds == Bounds::ANY => {
-                let mut copies = Copies::clone(&copies);
-                change(&mut copies);
-                self.terms.copies(copies)
-            }
-            _ => state,
+    /// Changes each closure that is running in `state`, and that nothing there constrains. One that
+    /// has a pool of its own keeps it.
+    fn map_closures(
+        &mut self,
+        state: Term,
+        change: &mut impl FnMut(&mut Copies),
+    ) -> Result<Term, Limit> {
+        self.spend(1)?;
+        descend(|| {
+            Ok(match self.terms.node(state).clone() {
+                Node::Sequence(head, tail) => {
+                    let head = self.map_closures(head, change)?;
+                    self.terms.sequence(head, tail)
+                }
+                Node::Parallel(left, right, wiring) if !self.terms.wirings[wiring].is_joint => {
+                    let (left, right) =
+                        (self.map_closures(left, change)?, self.map_closures(right, change)?);
+                    self.terms.parallel(left, right, wiring)
+                }
+                Node::Wrapped(wrapper @ (Wrapper::Section { .. } | Wrapper::Guest(_)), inner) => {
+                    let inner = self.map_closures(inner, change)?;
+                    self.terms.wrap(wrapper, inner)
+                }
+                Node::Copies(copies)
+                    if matches!(
+                        self.terms.loops[copies.of],
+                        Loop { bounds: Bounds::ANY, pooling: None, .. }
+                    ) =>
+                {
+                    let mut copies = Copies::clone(&copies);
+                    change(&mut copies);
+                    self.terms.copies(copies)
+                }
+                _ => state,
+            })
         })
     }
 }

@@ -82,6 +82,7 @@ impl Stepper {
         if matches!(opening, Opening::Above(floor) if self.terms.peak(term) <= floor) {
             return Ok(term);
         }
+        self.spend(1)?;
         descend(|| {
             Ok(match self.terms.node(term).clone() {
                 Node::Sequence(head, tail) => {

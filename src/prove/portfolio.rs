@@ -14,7 +14,7 @@ use crate::logic::Invariant;
 
 /// Enough for the plain search to settle most claims that people write, in a few milliseconds.
 const GLANCE: u64 = 40_000;
-const FIRST_ROUND: u64 = 2_000_000;
+const FIRST_ROUND: u64 = 2_100_000;
 const GROWTH: u64 = 6;
 /// What the plain search gets to better a witness that may not be shortest.
 const POLISH: u64 = 2_000_000;
@@ -23,8 +23,8 @@ const POLISH: u64 = 2_000_000;
 pub(super) const FOR_WORDS: [Method; 9] = [
     Method::Laws,
     Method::Projection,
-    Method::Intervals,
     Method::Counters,
+    Method::Intervals,
     Method::Directed,
     Method::StubbornSets,
     Method::Antichains,
@@ -96,18 +96,17 @@ impl Prover {
             question.left.facts().has_closure || question.right.facts().has_closure
         });
         let normal = is_endless.then(|| Question::in_normal_form(questions));
-        let questions = normal.as_deref().unwrap_or(questions);
+        let (as_written, questions) = (questions, normal.as_deref().unwrap_or(questions));
         let order: &[Method] =
             if are_automata && self.only.is_none() { &[Method::Antichains] } else { &FOR_WORDS };
         let mut tasks = Vec::new();
         for &method in order {
             if let Method::Search | Method::FewCopies = method {
-                let all = if method == Method::Search {
-                    methods::search::words
-                } else {
-                    methods::few_copies::words
-                };
-                tasks.push(Task::whole(method, move |effort| all(questions, effort)));
+                tasks.push(Task::whole(method, move |effort| match method {
+                    Method::Search => methods::search::words(questions, effort),
+                    // It says how many copies it has covered, and the normal form has others.
+                    _ => methods::few_copies::words(as_written, effort),
+                }));
                 continue;
             }
             for (index, question) in questions.iter().enumerate() {
@@ -127,8 +126,8 @@ impl Prover {
             task(Method::Laws, methods::laws::runs),
             task(Method::Projection, methods::projection::runs),
             task(Method::StubbornSets, methods::stubborn::runs),
-            task(Method::Intervals, methods::intervals::runs),
             task(Method::Counters, methods::counters::runs),
+            task(Method::Intervals, methods::intervals::runs),
             task(Method::FewCopies, methods::few_copies::runs),
             task(Method::Search, methods::search::runs),
         ];
@@ -200,7 +199,7 @@ fn attempt(method: Method, question: &Question, effort: &mut Effort) -> Attempt 
 /// One round, for a smaller question that a method has made.
 fn settle_part(question: &Question, effort: &mut Effort) -> Attempt {
     let share = effort.left / 5;
-    let turns = [Method::Laws, Method::Intervals, Method::Counters, Method::Directed]
+    let turns = [Method::Laws, Method::Counters, Method::Intervals, Method::Directed]
         .map(|method| (method, share));
     settle(question, effort, &[&[(Method::Search, GLANCE)], &turns[..]].concat())
 }
@@ -238,7 +237,9 @@ impl Rounds<'_> {
             self.account.methods.push(Method::Search);
             return Ok(finding);
         }
-        let (mut waiting, mut work): (Vec<&Task>, _) = (tasks.iter().collect(), FIRST_ROUND);
+        let mut waiting: Vec<&Task> = tasks.iter().collect();
+        // Where the searches cannot end, they should not hold up a proof for long.
+        let mut work = if is_endless { FIRST_ROUND / GROWTH } else { FIRST_ROUND };
         let mut last_limit = Limit::Unbounded;
         while !waiting.is_empty() {
             let is_last = (waiting.len() == 1 && !is_endless) || work > u64::MAX / GROWTH;
@@ -264,7 +265,12 @@ impl Rounds<'_> {
                     Err(Limit::Unbounded) => {
                         let has_next_round = !is_endless
                             || self.prover.is_patient
-                            || (work < last_round(task.method) && self.prover.only.is_none());
+                            || work
+                                < if self.prover.only.is_some() {
+                                    FIRST_ROUND
+                                } else {
+                                    last_round(task.method)
+                                };
                         waiting.extend((has_next_round && !is_last).then_some(task));
                     }
                     Err(limit @ Limit::Time(_)) => return Err(limit),

@@ -31,6 +31,9 @@ const STRATEGIES: [Strategy; 7] = [
     Strategy::Cap(8),
 ];
 
+const FEW_UNROLLED: u64 = 16;
+const MOST_UNROLLED: u64 = 190;
+
 /// A longer run is not taken step by step.
 const LONGEST_WALKED: u64 = 100_000;
 
@@ -41,10 +44,24 @@ pub(in crate::prove) fn words(question: &Question, effort: &mut Effort) -> Attem
     if !question.has_counts() {
         return Ok(Finding::NoUse);
     }
+    unrolling(&question.left, |most_unrolled| inclusion(question, most_unrolled, effort))
+}
+
+/// Tries with the large counts inside copies loosened, and then with as many unrolled as can be.
+fn unrolling(flow: &Flow, mut attempt: impl FnMut(u64) -> Attempt) -> Attempt {
+    match attempt(FEW_UNROLLED)? {
+        Finding::NoUse if flow.facts().has_large_count => attempt(MOST_UNROLLED),
+        found => Ok(found),
+    }
+}
+
+fn inclusion(question: &Question, most_unrolled: u64, effort: &mut Effort) -> Attempt {
     let (left, right) = question.as_inclusion();
     effort.with_stepper(&[&left, &right], &[], |effort, stepper| {
-        let (leader, is_left_exact) = stepper.lower_approximately(&left, Side::Above)?;
-        let (follower, is_right_exact) = stepper.lower_approximately(&right, Side::Below)?;
+        let (leader, is_left_exact) =
+            stepper.lower_approximately(&left, Side::Above, most_unrolled)?;
+        let (follower, is_right_exact) =
+            stepper.lower_approximately(&right, Side::Below, most_unrolled)?;
         let starts = [leader, follower];
         each_strategy(stepper, |stepper, strategy| {
             let mut product =
@@ -78,7 +95,7 @@ pub(in crate::prove) fn lacks(
         word.blocks().map(|(events, times)| Flow::word(events.to_vec()).repeat(times..=times));
     let both = flow.clone() & Flow::sequence(blocks);
     effort.with_stepper(&[&both], &[], |_, stepper| {
-        let (start, _) = stepper.lower_approximately(&both, Side::Above)?;
+        let (start, _) = stepper.lower_approximately(&both, Side::Above, FEW_UNROLLED)?;
         Ok(matches!(
             avoids_goal(&mut Product::alone(stepper, start, Goal::Escape))?,
             Outcome::Proved(_)
@@ -92,8 +109,18 @@ pub(in crate::prove) fn observed(
     invariant: &Invariant,
     effort: &mut Effort,
 ) -> Attempt {
+    unrolling(flow, |most_unrolled| violation(flow, invariant, most_unrolled, effort))
+}
+
+fn violation(
+    flow: &Flow,
+    invariant: &Invariant,
+    most_unrolled: u64,
+    effort: &mut Effort,
+) -> Attempt {
     effort.with_stepper(&[flow], &invariant.event_sets(), |effort, stepper| {
-        let (leader, is_exact) = stepper.lower_approximately(&flow.clone().runs(), Side::Above)?;
+        let (leader, is_exact) =
+            stepper.lower_approximately(&flow.clone().runs(), Side::Above, most_unrolled)?;
         let observer = Observer::new(invariant, &stepper.alphabet);
         let mut product = Product::alone(stepper, leader, Goal::Violation(&observer));
         let Some(run) = prove(&mut product, effort)? else { return Ok(Finding::Holds) };

@@ -180,9 +180,10 @@ impl<'a> Product<'a> {
         guards.iter().map(|guard| guard.constraints(Linear::variable)).collect()
     }
 
+    /// There is more to do at the start than anywhere else.
     pub fn work_left(&mut self, location: Location) -> Result<Linear, Limit> {
         let leader = self.place(location).map(|place| place.control.0[0].0);
-        leader.map_or(Ok(Linear::default()), |shape| self.stepper.work_left(shape))
+        leader.map_or(Ok(Linear::number(1 << 120)), |shape| self.stepper.work_left(shape))
     }
 
     /// The fluents and the sums after a step, and where the invariant is then false.

@@ -2,7 +2,7 @@
 
 use super::{Laws, Sense};
 use crate::base::{Limit, Set};
-use crate::flow::{Bounds, Flow, Kind, Ownership, is_closure};
+use crate::flow::{Bounds, Flow, Kind, Ownership};
 use crate::prove::question::{Question, Relation};
 
 /// The most choices in a sequence or a shuffle, and events in a class, that are taken case by case.
@@ -75,7 +75,7 @@ impl Laws<'_> {
                 true
             }
             Kind::Sequence(_) | Kind::Repeat(..) | Kind::Shuffle(_) | Kind::Copies(..) => {
-                is_closure(right)
+                self.forms.traits(right).is_closure
             }
             _ => false,
         };

@@ -2,7 +2,7 @@
 
 use super::{Laws, Sense};
 use crate::base::Limit;
-use crate::flow::{Flow, Kind, is_closure, shuffled_operands};
+use crate::flow::{Flow, Kind, shuffled_operands};
 
 /// With at most this many parts on the two sides together, every way to cut them in two is tried.
 const MOST_PARTS: usize = 10;
@@ -75,7 +75,7 @@ impl Laws<'_> {
         if !(3..=MOST_PARTS / 2).contains(&own.len()) {
             return Ok(false);
         }
-        for given in halves(own.len(), !is_closure(right)) {
+        for given in halves(own.len(), !self.forms.traits(right).is_closure) {
             let [first, rest] = self.cut(own, given, join);
             if self.all_within([(&first, right), (&rest, right)], sense)? {
                 return Ok(true);
