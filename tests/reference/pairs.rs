@@ -99,7 +99,7 @@ impl Operators {
                 (Expr::Unary(Unary::Repeat(min, max), inner), _, 0..4) => {
                     inner.under(Unary::Copies(min, max))
                 }
-                (Expr::Unary(CLOSURE, body), _, 0..3) => match *body {
+                (Expr::Unary(CLOSURE, body), _, 0..4) => match *body {
                     Expr::Binary(Then | Shuffle, left, right) => {
                         left.under(CLOSURE).with(Shuffle, right.under(CLOSURE))
                     }
