@@ -3,6 +3,7 @@
 //!
 //! - A [`Flow`] is parsed, built, or taken from a [`Spec`] file.
 //! - A [`Matcher`] follows a trace through it, event by event or from a file.
+//! - A [`LogChecker`] follows the many cases of a log, and a [`Repairer`] mends those that fail.
 //! - [`Flow::subset_of`] and its kin decide claims, each to a [`Decision`].
 //! - A [`Diagram`] draws it.
 //!
@@ -25,13 +26,16 @@
 mod arith;
 mod automaton;
 mod base;
+mod cases;
 mod counter;
 mod flow;
 mod import;
+mod log;
 mod logic;
 mod matching;
 mod prove;
 mod render;
+mod repair;
 mod spec;
 mod syntax;
 mod trace;
@@ -41,9 +45,12 @@ mod trace;
 mod reference;
 
 pub use base::{Diagnostic, Event, EventSet, Limit, Limits, Progress, Word};
+pub use cases::{Case, Deviation, LogChecker, LogOptions, Remark, Summary, Variant};
 pub use flow::Flow;
+pub use log::Format;
 pub use matching::{Matcher, Outcome, Place, Report, Tally, TraceOptions};
 pub use prove::{Decision, Fault, Method, Moment, Timeline, Verdict, Witness};
 pub use render::{Diagram, DrawOptions, Export, Form};
+pub use repair::{Edit, Repair, Repairer};
 pub use spec::{Check, Loader, Spec};
 pub use trace::Input;

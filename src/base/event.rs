@@ -162,6 +162,17 @@ impl EventSet {
         }
     }
 
+    /// As `Display` writes it, but with only the first few of many events.
+    pub fn briefly(&self) -> String {
+        const MOST: usize = 20;
+        match self.listed.split_at_checked(MOST) {
+            Some((first, more @ [_, ..])) => {
+                format!("{} and {} more", Self { listed: first.into(), ..*self }, more.len())
+            }
+            _ => self.to_string(),
+        }
+    }
+
     /// Whether `event` is a member. Linear in the events listed.
     pub fn contains(&self, event: &str) -> bool {
         self.listed.iter().any(|listed| listed.as_str() == event) != self.is_complement

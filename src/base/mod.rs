@@ -6,10 +6,12 @@ mod diagnostic;
 mod event;
 mod interner;
 mod letters;
+mod pipeline;
 mod progress;
 mod quoting;
 mod source;
 mod word;
+mod xml;
 
 use std::hash::{BuildHasher, Hash};
 
@@ -21,10 +23,12 @@ pub(crate) use event::is_word_character;
 pub use event::{Event, EventSet};
 pub(crate) use interner::{Id, Interner};
 pub(crate) use letters::{Letter, LetterSet};
+pub(crate) use pipeline::Pipeline;
 pub use progress::Progress;
 pub(crate) use quoting::{delimited_len, quoted_len, unquote};
 pub(crate) use source::{Source, Span, decode};
 pub use word::Word;
+pub(crate) use xml::{Tag, attribute, read_xml};
 
 pub(crate) use rustc_hash::{FxHashMap as Map, FxHashSet as Set};
 pub(crate) type OrderedMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;

@@ -19,7 +19,7 @@ impl Progress {
         *self.0.method.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// About how many moves have been worked out so far.
+    /// About how many moves have been worked out so far, or how many bytes of an input read.
     pub fn steps(&self) -> u64 {
         self.0.steps.load(Ordering::Relaxed)
     }
@@ -28,7 +28,7 @@ impl Progress {
         *self.0.method.lock().unwrap_or_else(PoisonError::into_inner) = method;
     }
 
-    pub(super) fn advance(&self, steps: u64) {
+    pub(crate) fn advance(&self, steps: u64) {
         self.0.steps.fetch_add(steps, Ordering::Relaxed);
     }
 }

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::ops::Range;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 /// A spec's text under the name that messages call it.
 #[derive(Debug)]
@@ -45,6 +45,6 @@ impl Span {
 }
 
 /// The bytes as UTF-8 with no byte-order mark. Bytes with no mark pass through unchecked.
-pub(crate) fn decode(bytes: impl Read) -> impl Read {
+pub(crate) fn decode<R: Read>(bytes: R) -> DecodeReaderBytes<R, Vec<u8>> {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
 }

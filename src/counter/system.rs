@@ -109,24 +109,26 @@ impl CounterSystem {
         Self { states, ..self }
     }
 
-    /// Edges that spell `word`, ending in a final state if any do; `None` if a search of `most`
-    /// configurations finds none.
-    pub fn path(&self, word: &[Letter], most: usize) -> Option<Vec<EdgeId>> {
+    /// Edges that spell `word`, ending in a final state if any do. If a search of `most`
+    /// configurations finds none, they spell as much of it as they can.
+    pub fn longest_path(&self, word: &[Letter], most: usize) -> Vec<EdgeId> {
         type Configuration = (usize, usize, Values);
         let mut arrivals: OrderedMap<Configuration, Option<(usize, EdgeId)>> =
             OrderedMap::default();
         arrivals.insert((0, 0, apply(&self.initial, &[])), None);
-        let (mut next, mut end) = (0, None);
+        let (mut next, mut end, mut furthest) = (0, 0, 0);
         while let Some(((read, state, values), _)) =
             arrivals.get_index(next).filter(|_| next < most)
         {
             let (read, state, values) = (*read, *state, values.clone());
-            if read == word.len() {
-                if self.states[state].finish.as_ref().is_some_and(|guard| guard.holds(&values)) {
-                    end = Some(next);
-                    break;
-                }
-                end.get_or_insert(next);
+            if read == word.len()
+                && self.states[state].finish.as_ref().is_some_and(|guard| guard.holds(&values))
+            {
+                end = next;
+                break;
+            }
+            if read > furthest {
+                (end, furthest) = (next, read);
             }
             for (index, edge) in self.states[state]
                 .edges
@@ -145,9 +147,9 @@ impl CounterSystem {
             }
             next += 1;
         }
-        let backwards = std::iter::successors(arrivals[end?], |&(earlier, _)| arrivals[earlier]);
+        let backwards = std::iter::successors(arrivals[end], |&(earlier, _)| arrivals[earlier]);
         let mut path: Vec<EdgeId> = backwards.map(|(_, edge)| edge).collect();
         path.reverse();
-        Some(path)
+        path
     }
 }

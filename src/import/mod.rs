@@ -1,13 +1,17 @@
-//! Automata and regexes in other tools' formats, as flows.
+//! Automata, regexes and process trees in other tools' formats, as flows.
 
 mod bits;
 mod dot;
 mod dot_syntax;
 mod graph;
 mod mata;
+mod ptml;
 mod regex;
+mod tree;
 
 pub(crate) use bits::Bits;
 pub(crate) use dot::read_dot;
 pub(crate) use mata::read_mata;
+pub(crate) use ptml::read_ptml;
 pub(crate) use regex::read_regex;
+pub(crate) use tree::{looks_like_a_tree, read_tree};

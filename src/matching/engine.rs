@@ -9,7 +9,7 @@ use super::scatter::{Scatter, ShapeEdges};
 use super::table::{Row, SPECIAL, State, Table, is_plain};
 use super::tuning::Tuning;
 use crate::automaton::Automaton;
-use crate::base::{Alphabet, Budget, Letter, LetterSet, Limit, Limits, Map};
+use crate::base::{Alphabet, Budget, Letter, LetterSet, Limit, Limits, Map, OrderedSet};
 use crate::counter::Values;
 use crate::flow::{Flow, Opening, Stepper, Term, View, parts_of};
 
@@ -35,12 +35,14 @@ pub(super) struct Engine {
     pub shape_edges: ShapeEdges,
     pub opening: Opening,
     pub start_rows: Vec<Row>,
+    /// The positions of other traces, end to end.
+    pub crowd: Position,
     start_terms: Vec<Term>,
     pub tuning: Tuning,
     lanes: Lanes,
     /// The cache is flushed when it passes this size.
     flush_at: usize,
-    flushes: u64,
+    pub flushes: u64,
     /// The letter of this batch up to which the ends of traces have restarted the clock.
     clocked: usize,
 }
@@ -76,6 +78,7 @@ impl Engine {
             opening: tuning.first_opening,
             tuning,
             start_rows: Vec::new(),
+            crowd: Position::default(),
             start_terms,
             lanes: Lanes::default(),
             flush_at: 0,
@@ -219,24 +222,33 @@ impl Engine {
     }
 
     fn flush(&mut self, positions: &mut [&mut Position]) {
+        let mut crowd = std::mem::take(&mut self.crowd);
+        let others = positions.iter_mut().map(|position| &mut **position);
+        self.flush_all(&mut others.chain([&mut crowd]).collect::<Vec<_>>());
+        self.crowd = crowd;
+    }
+
+    fn flush_all(&mut self, positions: &mut [&mut Position]) {
         let widest =
             (0..self.routing.part_count()).map(|part| self.routing.width(part)).max().unwrap_or(1);
         let old = std::mem::replace(&mut self.table, Table::new(widest));
-        let mut shapes: Vec<Vec<(Term, u32)>> = positions
-            .iter()
-            .flat_map(|position| &position.rows)
-            .map(|&row| old.state(row).shapes.to_vec())
-            .collect();
+        let rows: OrderedSet<Row> =
+            positions.iter().flat_map(|position| position.rows.iter().copied()).collect();
+        let mut shapes: Vec<Vec<(Term, u32)>> =
+            rows.iter().map(|&row| old.state(row).shapes.to_vec()).collect();
         let scattered = positions.iter_mut().flat_map(|position| position.scattered.values_mut());
         let mut roots: Vec<&mut Term> = scattered.flat_map(Scatter::shapes).collect();
         roots.extend(shapes.iter_mut().flatten().map(|(shape, _)| shape));
         self.stepper.retain(&mut roots);
-        for (row, shapes) in
-            positions.iter_mut().flat_map(|position| &mut position.rows).zip(shapes)
-        {
-            let state = State { shapes: shapes.into(), ..*old.state(*row) };
-            *row = if *row == old.blank { self.table.blank } else { self.row(state) };
+        let mut moved = Map::default();
+        for (row, shapes) in rows.into_iter().zip(shapes) {
+            let state = State { shapes: shapes.into(), ..*old.state(row) };
+            moved.insert(row, if row == old.blank { self.table.blank } else { self.row(state) });
         }
+        positions
+            .iter_mut()
+            .flat_map(|position| &mut position.rows)
+            .for_each(|row| *row = moved[row]);
         let starts = self.start_terms.clone().into_iter().enumerate();
         let starts = starts.map(|(part, term)| State {
             part: part as u32,

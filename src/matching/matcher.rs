@@ -42,8 +42,9 @@ impl Flow {
 pub struct Matcher {
     pub(super) alphabet: Arc<Alphabet>,
     /// An error if even building it passed a limit.
-    engine: Result<Box<Engine>, Limit>,
-    position: Position,
+    pub(super) engine: Result<Box<Engine>, Limit>,
+    pub(super) position: Position,
+    limits: Limits,
     /// The events taken so far.
     pub(super) taken: u64,
     halt: Option<Halt>,
@@ -72,7 +73,7 @@ impl Matcher {
         let alphabet = alphabet_of(&[flow], &[]);
         let engine = Engine::new(flow, alphabet.clone(), limits, tuning).map(Box::new);
         let mut matcher =
-            Self { alphabet, engine, position: Position::default(), taken: 0, halt: None };
+            Self { alphabet, engine, position: Position::default(), limits, taken: 0, halt: None };
         matcher.reset();
         matcher
     }
@@ -96,6 +97,29 @@ impl Matcher {
     /// Takes an event many times over. Where it only loops or counts, that is one step.
     pub fn feed_repeated(&mut self, event: &str, times: u64) -> bool {
         self.feed_block(&[self.alphabet.letter(event)], times)
+    }
+
+    /// How many events it has taken, and why it stopped if it has.
+    pub(crate) fn feed_letter(&mut self, letter: Letter, times: u64) -> (u64, Option<Standing>) {
+        let halt = (!self.feed_block(&[letter], times)).then(|| self.standing());
+        (self.taken, halt)
+    }
+
+    /// False only if the letter is sure to be rejected.
+    pub(crate) fn allows(&mut self, letter: Letter) -> bool {
+        self.engine.as_mut().map_or(true, |engine| engine.may_follow(&mut self.position, letter))
+    }
+
+    pub(crate) fn alphabet(&self) -> Arc<Alphabet> {
+        self.alphabet.clone()
+    }
+
+    pub(crate) fn letter(&self, event: &str) -> Letter {
+        self.alphabet.letter(event)
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        self.limits
     }
 
     pub(crate) fn feed_word(&mut self, word: &Word) -> bool {
@@ -238,7 +262,7 @@ impl Matcher {
         }
     }
 
-    pub(super) fn explain(&mut self, standing: Standing) -> Outcome {
+    pub(crate) fn explain(&mut self, standing: Standing) -> Outcome {
         match standing {
             Standing::Accepted => Outcome::Accepted,
             Standing::Unknown(limit) => Outcome::Unknown(limit),

@@ -11,6 +11,7 @@
 
 mod concrete;
 mod counting;
+mod crowd;
 mod engine;
 mod jumping;
 mod lanes;
@@ -18,7 +19,6 @@ mod learning;
 mod locator;
 mod matcher;
 mod outcome;
-mod pipeline;
 mod report;
 mod routing;
 mod scatter;

@@ -49,6 +49,18 @@ pub(crate) enum Standing {
     Unknown(Limit),
 }
 
+impl Standing {
+    /// Where an incomplete trace passes, one that may not even be a run is unknown.
+    pub fn for_prefix(self, allows_incomplete: bool) -> Self {
+        match self {
+            Self::Incomplete { is_exact: false } if allows_incomplete => {
+                Self::Unknown(Limit::Unbounded)
+            }
+            standing => standing,
+        }
+    }
+}
+
 /// How many traces had each outcome.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -63,6 +75,15 @@ impl Tally {
     /// All the traces.
     pub fn total(&self) -> u64 {
         self.accepted + self.incomplete + self.rejected + self.unknown
+    }
+
+    pub(crate) fn of(&mut self, outcome: &Outcome) -> &mut u64 {
+        match outcome {
+            Outcome::Accepted => &mut self.accepted,
+            Outcome::Incomplete { .. } => &mut self.incomplete,
+            Outcome::Rejected { .. } => &mut self.rejected,
+            Outcome::Unknown(_) => &mut self.unknown,
+        }
     }
 
     pub(super) fn count(&mut self, standing: Standing) {

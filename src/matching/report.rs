@@ -4,7 +4,7 @@ use std::num::NonZero;
 
 use super::matcher::Matcher;
 use super::outcome::{Outcome, Standing};
-use crate::base::{Event, Limit};
+use crate::base::Event;
 use crate::trace::Layout;
 
 /// How to read traces, and which of them to report.
@@ -46,12 +46,7 @@ impl TraceOptions {
     }
 
     pub(super) fn standing(&self, matcher: &mut Matcher) -> Standing {
-        match matcher.standing() {
-            Standing::Incomplete { is_exact: false } if self.allows_incomplete => {
-                Standing::Unknown(Limit::Unbounded)
-            }
-            standing => standing,
-        }
+        matcher.standing().for_prefix(self.allows_incomplete)
     }
 
     pub(super) fn reports(&self, standing: Standing, reported: u64) -> bool {

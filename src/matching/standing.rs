@@ -73,7 +73,7 @@ impl Engine {
         alphabet.event_set(&letters)
     }
 
-    fn may_follow(&mut self, position: &mut Position, letter: Letter) -> bool {
+    pub fn may_follow(&mut self, position: &mut Position, letter: Letter) -> bool {
         self.tidy(&mut [position]);
         if self.allows(position, letter) == Ok(false) {
             return false;

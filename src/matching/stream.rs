@@ -6,11 +6,11 @@ use std::ops::ControlFlow;
 
 use super::matcher::Matcher;
 use super::outcome::Tally;
-use super::pipeline::Pipeline;
 use super::report::{Report, TraceOptions};
 use super::session::Session;
 use super::worker::{Job, Worker};
 use crate::base::Diagnostic;
+use crate::base::Pipeline;
 use crate::trace::{Blocks, Input, Scanner};
 
 /// More threads than this only wait for their turn.

@@ -93,6 +93,8 @@ pub(super) struct Arrow {
     pub lines: Vec<String>,
     pub is_silent: bool,
     pub is_lit: bool,
+    /// In points, where it shows how busy the arrow is.
+    pub width: Option<f64>,
 }
 
 pub(super) const LIT_COLOR: &str = "#c2410c";

@@ -169,7 +169,12 @@ fn statements(panel: &Panel, prefix: &str) -> Vec<Stmt> {
             (is_crowded && arrow.from < arrow.to && label.len() < 6).then_some(("minlen", "2")),
         );
         style.extend(arrow.is_silent.then_some(("style", "dashed")));
-        style.extend(lit.into_iter().filter(|_| arrow.is_lit));
+        let width = arrow.width.map(|width| format!("{width:.1}"));
+        style.extend(
+            lit.into_iter()
+                .filter(|(name, _)| arrow.is_lit && (*name != "penwidth" || width.is_none())),
+        );
+        style.extend(width.as_deref().map(|width| ("penwidth", width)));
         stmts.push(edge(state(arrow.from), state(arrow.to), &style));
     }
     stmts

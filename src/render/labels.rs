@@ -12,10 +12,10 @@ const MOST_CONFIGURATIONS: usize = 4_000_000;
 
 pub(super) fn panel(drawn: &Drawn, title: String, trace: Option<&[Event]>) -> Panel {
     let Drawn { system, stepper } = drawn;
-    let path = trace.and_then(|events| {
+    let path = trace.map(|events| {
         let word: Vec<Letter> =
             events.iter().map(|event| stepper.alphabet.letter(event.as_str())).collect();
-        system.path(&word, MOST_CONFIGURATIONS)
+        system.longest_path(&word, MOST_CONFIGURATIONS)
     });
     let lit: Set<_> = path.iter().flatten().copied().collect();
     let target = |&(state, edge): &(usize, usize)| system.states[state].edges[edge].target;
@@ -57,6 +57,7 @@ pub(super) fn panel(drawn: &Drawn, title: String, trace: Option<&[Event]>) -> Pa
         lines: arrow_text(drawn, &edges),
         is_silent,
         is_lit,
+        width: None,
     });
     Panel {
         title,

@@ -9,6 +9,7 @@ mod machines;
 mod mermaid;
 mod panels;
 mod svg;
+mod usage;
 
 pub use diagram::{Diagram, DrawOptions, Form};
 pub use export::Export;

@@ -32,11 +32,9 @@ impl Diagram {
             let states: Vec<_> = states.collect();
             graph.add_edge(arrow(&panel.entry, false, false), start, states[0]);
             for own in &panel.arrows {
-                graph.add_edge(
-                    arrow(&own.lines.join("\n"), own.is_silent, own.is_lit),
-                    states[own.from],
-                    states[own.to],
-                );
+                let mut line = arrow(&own.lines.join("\n"), own.is_silent, own.is_lit);
+                line.look.line_width = own.width.map_or(1, |width| width.ceil() as usize);
+                graph.add_edge(line, states[own.from], states[own.to]);
             }
         }
         if !self.caption.is_empty() {

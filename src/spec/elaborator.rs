@@ -8,6 +8,7 @@ use super::claims::Check;
 use super::events::{EventLog, Role};
 use super::flows::{Instance, OpenMachine};
 use super::program::{Place, Program};
+use super::rules::Rules;
 use super::spelling::suggestion;
 use crate::base::{Diagnostic, Event, Map, OrderedSet, Source, Span, grouped, joined};
 use crate::flow::Flow;
@@ -22,6 +23,7 @@ pub(super) type Elaborating<T> = Result<T, Diagnostic>;
 pub(super) struct Elaborated {
     pub checks: Vec<Check>,
     pub warnings: Vec<Diagnostic>,
+    pub rules: Rules,
     instances: Map<Instance, Flow>,
     named_events: OrderedSet<Event>,
 }
@@ -62,6 +64,7 @@ pub(super) struct Elaborator<'p> {
     pub open_machines: Vec<OpenMachine>,
     pub events: EventLog,
     pub warnings: Vec<Diagnostic>,
+    pub rules: Rules,
     expansion: usize,
 }
 
@@ -74,6 +77,7 @@ impl<'p> Elaborator<'p> {
             open_machines: Vec::new(),
             events: EventLog::new(known_events),
             warnings: Vec::new(),
+            rules: Rules::default(),
             expansion: 0,
         };
         for module in 0..program.modules.len() {
@@ -96,6 +100,7 @@ impl<'p> Elaborator<'p> {
         Ok(Elaborated {
             checks,
             warnings,
+            rules: elaborator.rules,
             instances: elaborator.instances,
             named_events: elaborator.events.named,
         })
@@ -119,6 +124,12 @@ impl<'p> Elaborator<'p> {
                                 .contains_key(&place.statement) =>
                         {
                             elaborator.instance((place, Vec::new()), name.span)?;
+                        }
+                        Statement::Pattern { event, regex } => {
+                            elaborator.pattern(module, event.as_ref(), regex)?
+                        }
+                        Statement::Tick { event, nanoseconds } => {
+                            elaborator.tick(module, event, *nanoseconds)?
                         }
                         Statement::Check(check) if module == Program::ROOT => {
                             let text = &elaborator.program.modules[module].source.text;

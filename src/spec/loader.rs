@@ -9,7 +9,9 @@ use super::Spec;
 use super::program::{Module, Program};
 use crate::base::{Diagnostic, Map, OrderedMap, OrderedSet, Set, Source, decode};
 use crate::flow::Flow;
-use crate::import::{Bits, read_dot, read_mata, read_regex};
+use crate::import::{
+    Bits, looks_like_a_tree, read_dot, read_mata, read_ptml, read_regex, read_tree,
+};
 use crate::syntax::ast::{Definition, Ident, Statement};
 use crate::syntax::{Dialect, FlowNames, Outline, parse_expression};
 
@@ -72,11 +74,15 @@ impl Loader {
         self.link(modules)
     }
 
-    /// Reads one expression, in which every name is an event.
+    /// Reads one expression, in which every name is an event, or a process tree in pm4py's text.
     pub fn expression(&mut self, text: &str) -> Result<Flow, Diagnostic> {
         let source = Arc::new(Source::new("<expression>", text));
-        let body = parse_expression(&source.text, &FlowNames::default(), self.dialect)
-            .map_err(|error| error.within(&source))?;
+        let body = match parse_expression(&source.text, &FlowNames::default(), self.dialect) {
+            Err(_) if looks_like_a_tree(text) && text.contains('\'') => {
+                return read_tree(&source.text).map_err(|error| error.within(&source));
+            }
+            parsed => parsed.map_err(|error| error.within(&source))?,
+        };
         let name = Ident { span: body.span, value: "main".into() };
         let statements = vec![Statement::Flow(Definition { name, parameters: Vec::new(), body })];
         let module = Module {
@@ -90,12 +96,19 @@ impl Loader {
         Ok(self.link(vec![module])?.main()?.anonymous())
     }
 
-    /// Reads an automaton of another tool: a `.mata` or a `.dot` file.
+    /// Reads an automaton of another tool: a `.mata` or a `.dot` file. Or reads a process tree: a
+    /// `.ptml` file, or any other that holds pm4py's text.
     ///
     /// The events of an `@NFA-bits` file give a value to every bit that this loader has met. Read
     /// the files of one question inside [`together`](Self::together).
     pub fn automaton(&mut self, path: impl AsRef<Path>) -> Result<Flow, Diagnostic> {
         let path = path.as_ref();
+        if ending_of(path) == "ptml" {
+            let file = File::open(path).map_err(|error| unreadable(path, &error))?;
+            let placed =
+                |(line, cause)| Diagnostic::new(format!("{}:{line}: {cause}", path.display()));
+            return read_ptml(decode(file).take(LARGEST_FILE)).map_err(placed);
+        }
         let source = Arc::new(Source::new(path.display().to_string(), read_text(path)?));
         match ending_of(path).as_str() {
             "mata" => {
@@ -103,10 +116,14 @@ impl Loader {
             }
             "dot" | "gv" => read_dot(&source.text)
                 .map_err(|error| error.prefixed(&format!("cannot use {}: ", source.name))),
+            _ if looks_like_a_tree(&source.text) => {
+                read_tree(&source.text).map_err(|error| error.within(&source))
+            }
             _ => Err(Diagnostic::new(format!(
-                "cannot use {}: an automaton must be a `.mata` or a `.dot` file",
+                "`{}` is a file, and holds no process tree",
                 source.name
-            ))),
+            ))
+            .help("a spec's name ends in `.flow`, `.mata`, `.dot` or `.ptml`")),
         }
     }
 
@@ -159,9 +176,9 @@ struct Files {
 
 impl Files {
     fn open(&mut self, path: &Path) -> Result<usize, Diagnostic> {
-        if is_automaton(path) || matches!(ending_of(path).as_str(), "al" | "ptml") {
+        if is_automaton(path) || ending_of(path) == "al" {
             return Err(Diagnostic::new(format!("cannot read {} as a spec", path.display()))
-                .help("a `.mata` or `.dot` file is one flow: `name = import \"file.dot\"`"));
+                .help("an automaton or a process tree is one flow: `name = import \"file.dot\"`"));
         }
         let real_path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         if let Some(&known) = self.by_real_path.get(&real_path) {
@@ -235,7 +252,11 @@ fn ending_of(path: &Path) -> String {
 }
 
 fn is_automaton(path: &Path) -> bool {
-    matches!(ending_of(path).as_str(), "mata" | "dot" | "gv")
+    matches!(ending_of(path).as_str(), "mata" | "dot" | "gv" | "ptml" | "txt" | "tree")
+}
+
+fn unreadable(path: &Path, cause: &dyn std::fmt::Display) -> Diagnostic {
+    Diagnostic::new(format!("cannot read {}: {cause}", path.display()))
 }
 
 fn read_text(path: &Path) -> Result<String, Diagnostic> {
@@ -244,9 +265,7 @@ fn read_text(path: &Path) -> Result<String, Diagnostic> {
     );
     let read = File::open(path)
         .and_then(|file| decode(file).take(LARGEST_FILE + 1).read_to_string(&mut text));
-    let failure = |cause: &dyn std::fmt::Display| {
-        Diagnostic::new(format!("cannot read {}: {cause}", path.display()))
-    };
+    let failure = |cause: &dyn std::fmt::Display| unreadable(path, cause);
     match read {
         Ok(len) if len as u64 > LARGEST_FILE => {
             Err(failure(&format!("a spec may have {} MiB at most", LARGEST_FILE >> 20)))

@@ -9,6 +9,7 @@ mod integers;
 mod loader;
 mod program;
 mod recursion;
+mod rules;
 mod spelling;
 
 use std::path::Path;
@@ -17,6 +18,7 @@ use std::str::FromStr;
 pub use claims::Check;
 pub(crate) use claims::Claim;
 pub use loader::Loader;
+pub(crate) use rules::{Rules, Tick};
 
 use self::elaborator::{Elaborated, Elaborator};
 use self::program::Program;
@@ -67,6 +69,10 @@ impl Spec {
     /// The file's `check` statements, in order. Those of imported files are left out.
     pub fn checks(&self) -> &[Check] {
         &self.elaborated.checks
+    }
+
+    pub(crate) fn rules(&self) -> &Rules {
+        &self.elaborated.rules
     }
 
     /// What is allowed but looks like a slip.

@@ -144,7 +144,10 @@ impl Program {
                 Statement::Const(Definition { name, .. }) => (&mut scope.consts, name),
                 Statement::Fluent(Definition { name, .. })
                 | Statement::Let(Definition { name, .. }) => (&mut scope.formulas, name),
-                Statement::Events(_) | Statement::Check(_) => continue,
+                Statement::Events(_)
+                | Statement::Check(_)
+                | Statement::Pattern { .. }
+                | Statement::Tick { .. } => continue,
             };
             match names.get(&name.value) {
                 // Every file may have a `main`. The importer's comes last, and is the one meant.

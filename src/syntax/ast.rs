@@ -25,6 +25,15 @@ pub(crate) enum Statement {
     Fluent(Definition<Fluent>),
     Let(Definition<Formula>),
     Events(Vec<Name>),
+    /// `event name = /regex/`, or `ignore /regex/`
+    Pattern {
+        event: Option<Name>,
+        regex: Ident,
+    },
+    Tick {
+        event: Name,
+        nanoseconds: u64,
+    },
     Check(Check),
 }
 

@@ -179,10 +179,9 @@ impl Cursor<'_> {
             BUILT_INS.contains(&name) && after_name.is("(") && self.peek().touches(&after_name);
         let takes_parameters = self.flows.get(name).copied();
         let kind = match self.peek().kind {
-            Kind::Word if self.ahead(1).kind == Kind::Regex => {
-                self.split_off(2);
-                let slashed = self.slice(self.previous().span);
-                ExprKind::Regex(slashed[1..slashed.len() - 1].into())
+            Kind::Word if self.word_ahead(0) == "import" && self.ahead(1).kind == Kind::Regex => {
+                self.bump();
+                ExprKind::Regex(self.regex()?.value)
             }
             Kind::Word if is_built_in && takes_parameters != Some(true) => {
                 self.split_off(2);

@@ -10,7 +10,7 @@ use crate::base::{Diagnostic, Span, delimited_len, is_word_character, quoted_len
 pub(super) enum Kind {
     Word,
     Quoted,
-    /// `/…/`, which only `import` can come before.
+    /// `/…/`, which only `import`, `ignore` or `=` can come before.
     Regex,
     /// Punctuation, in its ASCII spelling.
     Symbol(&'static str),
@@ -92,10 +92,11 @@ pub(super) fn tokenize(text: &str) -> Parsed<Vec<Token>> {
             start += rest.find('\n').unwrap_or(rest.len());
         } else {
             let span = |len| Span { start, end: start + len };
-            let follows_import =
-                tokens.last().is_some_and(|last: &Token| &text[last.span.range()] == "import");
+            let may_be_regex = tokens.last().is_some_and(|last: &Token| {
+                matches!(&text[last.span.range()], "import" | "ignore" | "=")
+            });
             let regex =
-                follows_import.then(|| regex_len(rest)).flatten().map(|len| (Kind::Regex, len));
+                may_be_regex.then(|| regex_len(rest)).flatten().map(|len| (Kind::Regex, len));
             let (kind, len) = regex
                 .or_else(|| token_at(rest, first))
                 .ok_or_else(|| stray(first, span(first.len_utf8())))?;

@@ -21,6 +21,9 @@ pub(super) enum Opening {
     Events,
     Fluent,
     Let,
+    Pattern,
+    Ignore,
+    Tick,
     Import,
     Check,
 }
@@ -154,6 +157,9 @@ fn opening(
     }
     let (keyword, rest) = (&text[tokens[0].span.range()], &tokens[1..]);
     let defines = is_definition(rest) && !rest[0].starts_line;
+    let is_quoted =
+        matches!(rest, [name, equals, ..] if name.kind == Kind::Quoted && equals.is("="));
+    let names_a_value = defines || (is_quoted && !rest[0].starts_line);
     Ok(Some(match keyword {
         "const" if defines => Opening::Const,
         "fluent" if defines => Opening::Fluent,
@@ -163,10 +169,10 @@ fn opening(
         }
         "events" if must_open || (may_open && is_event_list(rest)) => Opening::Events,
         "check" if must_open || !find_operators(text, rest).is_empty() => Opening::Check,
-        "event" | "tick" | "property" if defines => return Err(unsupported(keyword, &tokens[0])),
-        "ignore" if rest.first().is_some_and(|slash| slash.is("/")) => {
-            return Err(unsupported(keyword, &tokens[0]));
-        }
+        "event" if names_a_value => Opening::Pattern,
+        "tick" if names_a_value => Opening::Tick,
+        "ignore" if rest.first().is_some_and(|regex| regex.kind == Kind::Regex) => Opening::Ignore,
+        "property" if defines => return Err(unsupported(keyword, &tokens[0])),
         "when" if may_open && rest.iter().any(|token| &text[token.span.range()] == "assert") => {
             return Err(unsupported(keyword, &tokens[0]));
         }

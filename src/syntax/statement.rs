@@ -1,7 +1,9 @@
 //! Statements.
 
+use jiff::SpanRelativeTo;
+
 use super::Parsed;
-use super::ast::{Definition, Expr, Fluent, Statement};
+use super::ast::{Definition, Expr, Fluent, Ident, Name, Statement};
 use super::cursor::{Cursor, Dialect, FlowNames};
 use super::lexer::{Kind, tokenize};
 use super::outline::{Opening, check_brackets};
@@ -29,6 +31,13 @@ impl Cursor<'_> {
             Opening::Fluent => Statement::Fluent(self.definition(Self::fluent)?),
             Opening::Let => Statement::Let(self.definition(Self::formula)?),
             Opening::Check => Statement::Check(self.check()?),
+            Opening::Ignore => Statement::Pattern { event: None, regex: self.regex()? },
+            Opening::Pattern => {
+                Statement::Pattern { event: Some(self.named()?), regex: self.regex()? }
+            }
+            Opening::Tick => {
+                Statement::Tick { event: self.named()?, nanoseconds: self.duration()? }
+            }
             Opening::Events => {
                 let mut names = vec![self.name()?];
                 while self.eat(",") && self.peek().kind != Kind::End {
@@ -60,6 +69,37 @@ impl Cursor<'_> {
         }
         self.expect("=")?;
         Ok(Definition { name, parameters, body: body(self)? })
+    }
+
+    /// `name =`
+    fn named(&mut self) -> Parsed<Name> {
+        self.name().and_then(|name| self.expect("=").map(|()| name))
+    }
+
+    pub fn regex(&mut self) -> Parsed<Ident> {
+        if self.peek().kind != Kind::Regex {
+            return Err(self
+                .expected("a `/regex/` on one line")
+                .help("a slash within it is written `\\/`"));
+        }
+        let span = self.bump().span;
+        let slashed = self.slice(span);
+        Ok(Ident { span, value: slashed[1..slashed.len() - 1].into() })
+    }
+
+    /// All that is left, as in `10ms` or `1.5 hours`, in nanoseconds.
+    fn duration(&mut self) -> Parsed<u64> {
+        let span = self.peek().span.to(self.rest().last().unwrap_or(&self.peek()).span);
+        self.split_off(self.rest().len());
+        let length = self
+            .slice(span)
+            .parse::<jiff::Span>()
+            .and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+        let nanoseconds = length.ok().and_then(|length| u64::try_from(length.as_nanos()).ok());
+        nanoseconds.filter(|&length| length > 0).ok_or_else(|| {
+            Diagnostic::at(span, "expected a length of time above zero")
+                .help("write a number and a unit: `500us`, `10ms`, `1.5s`, `5min`, `2h` or `1d`")
+        })
     }
 
     fn flow(&mut self) -> Parsed<Statement> {

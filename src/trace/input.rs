@@ -4,12 +4,18 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::base::{Diagnostic, decode};
+use super::sources::{Counted, Followed, GZIP_MAGIC, Source, text_of};
+use crate::base::{Diagnostic, Progress};
 
-/// A file or a stream of traces, with the name that messages call it.
+/// A file or a stream of traces, with the name that messages call it. It may be gzipped. Making one
+/// waits for its first bytes.
 pub struct Input<'a> {
     pub(crate) name: String,
     pub(crate) blocks: Blocks<'a>,
+    /// The first bytes of its text.
+    pub(crate) start: Vec<u8>,
+    /// The size of a regular file, and how much of it has been read in order.
+    extent: Option<(u64, Progress)>,
 }
 
 impl<'a> Input<'a> {
@@ -33,8 +39,32 @@ impl<'a> Input<'a> {
     }
 
     /// Any reader. What it yields is matched as soon as it arrives.
-    pub fn stream(name: impl Into<String>, reader: impl Read + 'a) -> Self {
-        Self { name: name.into(), blocks: Blocks::Stream(Box::new(decode(reader))) }
+    pub fn stream(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
+        let (text, start) = text_of(reader);
+        Self { name: name.into(), blocks: Blocks::Stream(text), start, extent: None }
+    }
+
+    /// Opens a file that is still being written. It never ends.
+    pub fn follow(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
+        let name = path.as_ref().display().to_string();
+        let file = File::open(path).map_err(|error| unreadable(&name, &error))?;
+        Ok(if file.metadata().is_ok_and(|about| about.is_file()) {
+            Self::stream(name, Followed(file))
+        } else {
+            Self::stream(name, file)
+        })
+    }
+
+    /// The size of a file, and a count of its bytes that a [`LogChecker`](crate::LogChecker) keeps up.
+    pub fn extent(&self) -> Option<(u64, Progress)> {
+        self.extent.clone()
+    }
+
+    pub(crate) fn into_reader(self) -> Source<'a> {
+        match self.blocks {
+            Blocks::Stream(reader) => reader,
+            Blocks::File(large) => Box::new(Counted(large.file, self.extent.unwrap_or_default().1)),
+        }
     }
 
     /// What messages call it.
@@ -42,24 +72,27 @@ impl<'a> Input<'a> {
         &self.name
     }
 
-    /// Whether it is read in order by one thread, as a pipe must be.
-    pub fn is_stream(&self) -> bool {
-        matches!(self.blocks, Blocks::Stream(_))
+    /// Whether more of it may be long in coming, as from a pipe.
+    pub fn is_live(&self) -> bool {
+        self.extent.is_none()
     }
 
     /// All of it, as text.
     pub fn read_to_string(self) -> Result<String, Diagnostic> {
-        let text = match self.blocks {
-            Blocks::Stream(reader) => io::read_to_string(reader),
-            Blocks::File(large) => io::read_to_string(large.file),
-        };
-        text.map_err(|error| unreadable(&self.name, &error))
+        let name = self.name.clone();
+        io::read_to_string(self.into_reader()).map_err(|error| unreadable(&name, &error))
     }
 
     fn file(name: String, file: File) -> Self {
+        let progress = Progress::default();
+        let extent = file
+            .metadata()
+            .ok()
+            .filter(|about| about.is_file())
+            .map(|about| (about.len(), progress.clone()));
         match LargeFile::new(file) {
-            Ok(large) => Self { name, blocks: Blocks::File(large) },
-            Err(file) => Self::stream(name, file),
+            Ok((large, start)) => Self { name, blocks: Blocks::File(large), start, extent },
+            Err(file) => Self { extent, ..Self::stream(name, Counted(file, progress)) },
         }
     }
 }
@@ -69,7 +102,7 @@ pub(crate) fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
 }
 
 pub(crate) enum Blocks<'a> {
-    Stream(Box<dyn Read + 'a>),
+    Stream(Source<'a>),
     File(LargeFile),
 }
 
@@ -78,7 +111,7 @@ impl Blocks<'_> {
     pub const SIZE: usize = 128 << 10;
 }
 
-/// A file with no byte-order mark, whose blocks can be read in any order. It is read rather than
+/// A file with no byte-order mark or gzip, whose blocks can be read in any order. It is read rather than
 /// mapped, so that memory stays flat and a file that shrinks cannot kill the process.
 pub(crate) struct LargeFile {
     file: File,
@@ -86,16 +119,22 @@ pub(crate) struct LargeFile {
 }
 
 impl LargeFile {
-    fn new(mut file: File) -> Result<Self, File> {
+    /// With its first bytes.
+    fn new(mut file: File) -> Result<(Self, Vec<u8>), File> {
         let is_large = file
             .metadata()
             .is_ok_and(|about| about.is_file() && about.len() > 4 * Blocks::SIZE as u64);
         let Some(start) = io::Seek::stream_position(&mut file).ok().filter(|_| is_large) else {
             return Err(file);
         };
-        let (large, mut first) = (Self { file, start }, [0; 3]);
+        let (large, mut first) = (Self { file, start }, vec![0; 256]);
         match large.read(0, &mut first) {
-            Ok(_) if encoding_rs::Encoding::for_bom(&first).is_none() => Ok(large),
+            Ok(_)
+                if encoding_rs::Encoding::for_bom(&first).is_none()
+                    && !first.starts_with(&GZIP_MAGIC) =>
+            {
+                Ok((large, first))
+            }
             _ => Err(large.file),
         }
     }

@@ -5,9 +5,11 @@
 
 mod input;
 mod kernels;
+mod matches;
 mod names;
 mod scanner;
 mod slices;
+mod sources;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -15,5 +17,7 @@ mod tokens;
 
 pub use input::Input;
 pub(crate) use input::{Blocks, unreadable};
+pub(crate) use matches::each_match;
 pub(crate) use scanner::{Scanned, Scanner};
+pub(crate) use sources::Source;
 pub(crate) use tokens::{Fault, Layout, Token, Tokens};

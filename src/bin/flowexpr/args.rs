@@ -11,7 +11,7 @@ use crate::memory::default_memory;
 
 const AFTER_HELP: &str = "\
 A SPEC is FILE.flow:NAME, a .flow file with one flow or one named `main`, a .mata or .dot
-automaton, a /regex/ over characters, or an expression.
+automaton, a process tree (.ptml, or pm4py's text), a /regex/ over characters, or an expression.
 
 Exit status: 0 holds or accepted; 1 fails, rejected or incomplete; 2 bad input; 3 unknown.";
 
@@ -32,7 +32,7 @@ pub enum Command {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
     },
-    /// Check that traces fit a spec
+    /// Check that traces, or the cases of a log, fit a spec
     #[command(after_help = AFTER_HELP)]
     Match(Match),
     /// Decide whether every word of A is a word of B
@@ -96,7 +96,7 @@ pub struct Pair {
 pub struct Match {
     /// What the traces must fit
     pub spec: String,
-    /// Files of events split by white space or commas; `-` or none is standard input
+    /// Lists of events, or CSV, JSON, XES or text logs, perhaps gzipped; `-` or none is standard input
     #[arg(value_name = "TRACE")]
     pub traces: Vec<PathBuf>,
     /// Each line is a trace, and an empty line is the empty one
@@ -108,6 +108,77 @@ pub struct Match {
     /// Explain this many failures in each file, and count the rest
     #[arg(long, value_name = "NUMBER", default_value_t = 10, conflicts_with = "json")]
     pub show: u64,
+    /// Find the fewest insertions and deletions that make each trace fit
+    #[arg(long)]
+    pub repair: bool,
+    /// Print a CSV row for each trace
+    #[arg(long, conflicts_with_all = ["json", "junit"])]
+    pub csv: bool,
+    /// Print the results as JUnit XML
+    #[arg(long, conflicts_with = "json")]
+    pub junit: bool,
+    /// Also write a page with the summary and a diagram of use
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
+    /// The format [default: by the file's name and start, or raw if the spec has patterns]
+    #[arg(long, help_heading = LOGS)]
+    pub format: Option<LogFormat>,
+    /// The field of the event; join several with + [default: activity, event, concept:name, …]
+    #[arg(long, value_name = "FIELD", help_heading = LOGS)]
+    pub event: Vec<String>,
+    /// The field that tells cases apart; join several with + [default: case id, case, key, …]
+    #[arg(long, value_name = "FIELD", help_heading = LOGS)]
+    pub key: Vec<String>,
+    /// The field of the timestamp [default: timestamp, time, ts, …]
+    #[arg(long, value_name = "FIELD", help_heading = LOGS)]
+    pub time: Option<String>,
+    /// A pattern such as '%d/%m/%Y %H:%M', or the unit of a number: days, s, ms, us or ns
+    #[arg(long, value_name = "FORMAT", help_heading = LOGS)]
+    pub time_format: Option<String>,
+    /// Take records in the order of their timestamps, and not of the file
+    #[arg(long, help_heading = LOGS, conflicts_with = "follow")]
+    pub sort: bool,
+    /// Skip events that no name or wildcard in the spec covers
+    #[arg(long, help_heading = LOGS)]
+    pub ignore_unknown: bool,
+    /// Fail if a line matches no pattern, or a record has no event
+    #[arg(long, help_heading = LOGS)]
+    pub strict: bool,
+    /// Wait for more at the end of a file, and let ticks run on with the wall clock
+    #[arg(long, help_heading = LOGS)]
+    pub follow: bool,
+}
+
+const LOGS: &str = "Logs";
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum LogFormat {
+    /// Events split by white space or commas
+    #[value(alias = "plain", alias = "trace")]
+    Words,
+    /// A table with a header; also tsv
+    #[value(alias = "tsv")]
+    Csv,
+    /// Objects, one to a line or in an array; also jsonl
+    #[value(alias = "jsonl", alias = "ndjson")]
+    Json,
+    /// An XML event log
+    Xes,
+    /// Any lines, classified by the spec's `event` statements
+    #[value(alias = "text", alias = "log")]
+    Raw,
+}
+
+impl From<LogFormat> for flowexpr::Format {
+    fn from(format: LogFormat) -> Self {
+        match format {
+            LogFormat::Words => Self::Words,
+            LogFormat::Csv => Self::Table,
+            LogFormat::Json => Self::Json,
+            LogFormat::Xes => Self::Xes,
+            LogFormat::Raw => Self::Raw,
+        }
+    }
 }
 
 #[derive(Args)]

@@ -2,8 +2,10 @@
 
 use std::io::{self, Write};
 
-use flowexpr::{Decision, Event, EventSet, Export, Fault, Outcome, Report, Verdict, Word};
+use flowexpr::{Decision, Edit, Event, EventSet, Export, Fault, Outcome, Verdict, Word};
 use serde::{Deserialize, Serialize};
+
+use crate::judged::{Judged, verdict};
 
 /// A longer witness is written as blocks with counts.
 const LONGEST_UNFOLDED: u64 = 10_000;
@@ -121,7 +123,7 @@ impl<'a> ClaimResult<'a> {
 
 #[derive(Default, Serialize)]
 pub struct TraceResult<'a> {
-    trace: String,
+    trace: &'a str,
     verdict: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     at: Option<u64>,
@@ -136,6 +138,12 @@ pub struct TraceResult<'a> {
     exact: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cost: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fitness: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repair: Option<Vec<EditFields<'a>>>,
     file: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<u64>,
@@ -143,23 +151,45 @@ pub struct TraceResult<'a> {
     column: Option<u64>,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum EditFields<'a> {
+    Keep(&'a str),
+    Delete(&'a str),
+    Insert(&'a str),
+}
+
+impl<'a> From<&'a Edit> for EditFields<'a> {
+    fn from(edit: &'a Edit) -> Self {
+        match edit {
+            Edit::Keep(event) => Self::Keep(event.as_str()),
+            Edit::Delete(event) => Self::Delete(event.as_str()),
+            Edit::Insert(event) => Self::Insert(event.as_str()),
+        }
+    }
+}
+
 impl<'a> TraceResult<'a> {
-    pub fn new(
-        file: &'a str,
-        is_one_line: bool,
-        verdict: &'static str,
-        report: &'a Report,
-    ) -> Self {
-        let trace = if is_one_line { report.place.line.to_string() } else { file.into() };
-        let bare = Self { trace, verdict, file, ..Self::default() };
-        let event = report.event.as_ref().map(Event::as_str);
+    pub fn new(judged: &'a Judged) -> Self {
+        let &Judged { file, cost, fitness, column, .. } = judged;
+        let repair =
+            judged.repair.map(|repair| repair.edits.iter().map(EditFields::from).collect());
+        let bare = Self {
+            trace: &judged.trace,
+            verdict: verdict(judged.outcome),
+            file,
+            cost,
+            fitness,
+            repair,
+            ..Self::default()
+        };
         let placed = |bare| Self {
-            event,
-            line: Some(report.place.line),
-            column: Some(report.place.column),
+            event: judged.event.map(Event::as_str),
+            line: Some(judged.line),
+            column,
             ..bare
         };
-        match &report.outcome {
+        match judged.outcome {
             Outcome::Accepted => bare,
             Outcome::Unknown(limit) => Self { reason: Some(limit.to_string()), ..placed(bare) },
             Outcome::Incomplete { expected, is_exact } => {

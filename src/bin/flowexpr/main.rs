@@ -5,10 +5,15 @@ mod claims;
 mod drawing;
 mod exporting;
 mod json;
+mod judged;
+mod markup;
 mod memory;
 mod output;
+mod page;
+mod printer;
 mod schedule;
 mod specs;
+mod summary;
 mod traces;
 
 use std::process::ExitCode;

@@ -77,11 +77,11 @@ pub fn complain(diagnostic: &Diagnostic) -> Status {
     if diagnostic.limit().is_some() { Status::Unknown } else { Status::BadInput }
 }
 
-/// Standard output, which drops colours unless it is a terminal. JSON has none to drop.
-pub fn stdout(is_json: bool) -> BufWriter<Box<dyn Write + Send>> {
+/// Standard output, which drops colours unless it is a terminal. Data has none to drop.
+pub fn stdout(is_data: bool) -> BufWriter<Box<dyn Write + Send>> {
     BufWriter::with_capacity(
         1 << 16,
-        if is_json { Box::new(io::stdout()) } else { Box::new(anstream::stdout()) },
+        if is_data { Box::new(io::stdout()) } else { Box::new(anstream::stdout()) },
     )
 }
 

@@ -38,6 +38,14 @@ pub fn flows<const N: usize>(
     Ok(flows)
 }
 
+/// The flow of an argument, and the spec that it is from if that is a file.
+pub fn flow_and_spec(argument: &str, common: &Common) -> Result<(Flow, Option<Spec>), Diagnostic> {
+    let (mut loader, mut last) = (loader(common), None);
+    let flow = flow_of(&mut loader, argument, &mut last)?;
+    loader.check_definitions()?;
+    Ok((flow, last.map(|(_, spec)| spec)))
+}
+
 /// `last` keeps the spec that was read last, for the next argument to name a flow of.
 fn flow_of<'a>(
     loader: &mut Loader,
@@ -50,7 +58,7 @@ fn flow_of<'a>(
     let (path, name) = match argument.rsplit_once(':') {
         Some((path, name)) if ends_in(path, &[".flow"]) => (path, Some(name)),
         _ if ends_in(argument, &[".flow"]) => (argument, None),
-        _ if ends_in(argument, &[".mata", ".dot", ".gv", ".ptml"]) => {
+        _ if ends_in(argument, &[".mata", ".dot", ".gv", ".ptml", ".tree"]) => {
             return loader.automaton(argument);
         }
         _ => return inline(loader, argument),
@@ -66,12 +74,10 @@ fn flow_of<'a>(
 fn inline(loader: &mut Loader, argument: &str) -> Result<Flow, Diagnostic> {
     // `spec.txt` reads as an event, which is never what someone with such a file means.
     if Path::new(argument).extension().is_some() && Path::new(argument).is_file() {
-        return Err(Diagnostic::new(format!(
-            "`{argument}` is a file, and a spec's name must end in `.flow`"
-        ))
-        .help(format!(
+        let help = format!(
             "the spec comes before the traces; for an event of this name, write `({argument})`"
-        )));
+        );
+        return loader.automaton(argument).map_err(|error| error.help(help));
     }
     match argument.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
         Some(pattern) => loader.regex(pattern),

@@ -1,148 +1,206 @@
 //! `match`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
 
-use flowexpr::{Diagnostic, EventSet, Input, Matcher, Outcome, Report, Tally, TraceOptions};
+use flowexpr::{
+    Diagnostic, Flow, Input, LogChecker, LogOptions, Matcher, Spec, Tally, TraceOptions,
+};
+use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::args::{Common, Match};
-use crate::json::{self, TraceResult};
-use crate::output::{Failure, Status, complain, stdout};
-use crate::specs;
+use crate::judged::Judged;
+use crate::output::{Failure, Status, complain, deliver};
+use crate::printer::{Printer, Style};
+use crate::{page, specs, summary};
 
-/// How many allowed events a message lists, and how many characters of any one event.
-const MOST_EXPECTED: usize = 20;
-const LONGEST_SHOWN: usize = 80;
+/// A file that takes less than this gets no progress bar.
+const TICK: Duration = Duration::from_millis(400);
+
+struct Run<'a> {
+    arguments: &'a Match,
+    common: &'a Common,
+    flow: Flow,
+    options: LogOptions,
+    /// Each is made when an input first needs it.
+    matcher: Option<Matcher>,
+    checker: Option<LogChecker>,
+    printer: Printer,
+    tally: Tally,
+}
 
 pub fn run(arguments: &Match, common: &Common) -> Result<Status, Failure> {
-    let [flow] = specs::flows([&arguments.spec], common)?;
-    let mut matcher = Matcher::new(&flow, common.limits());
-    let mut out = stdout(common.json);
+    let (flow, spec) = specs::flow_and_spec(&arguments.spec, common)?;
+    let style = match () {
+        () if common.json => Style::Json,
+        () if arguments.csv => Style::Csv,
+        () if arguments.junit => Style::Junit,
+        () => Style::Text,
+    };
+    let (options, printer) = (
+        log_options(spec.as_ref(), arguments, common, style),
+        Printer::new(style, arguments.prefix),
+    );
+    let mut run = Run {
+        arguments,
+        common,
+        flow,
+        options,
+        matcher: None,
+        checker: None,
+        printer,
+        tally: Tally::default(),
+    };
     let only_stdin = [PathBuf::from("-")];
     let paths = if arguments.traces.is_empty() { &only_stdin } else { arguments.traces.as_slice() };
-    let (mut tally, mut status) = (Tally::default(), Status::Passed);
+    let mut status = Status::Passed;
     for path in paths {
-        let matched = match_file(&mut matcher, path, arguments, common, &mut out);
-        out.flush()?;
+        let matched = run.match_file(path);
+        run.printer.out.flush()?;
         match matched {
-            Ok(own) => tally += own,
-            Err(Failure::Input(error)) => status = complain(&error),
-            Err(failure) => return Err(failure),
+            Err(Failure::Input(error)) => {
+                run.printer.note_error(&path.display().to_string(), &error);
+                status = status.max(complain(&error));
+            }
+            other => other?,
         }
     }
-    if status == Status::Passed && tally.total() == 0 {
-        return Err(Diagnostic::new("there is nothing to check: the input has no lines").into());
-    }
-    if !common.json && tally.total() > 0 && (arguments.lines || paths.len() > 1) {
-        let Tally { accepted, incomplete, rejected, unknown } = tally;
-        writeln!(
-            out,
-            "{accepted} accepted, {incomplete} incomplete, {rejected} rejected, {unknown} unknown"
-        )?;
-        out.flush()?;
-    }
-    Ok(status.max(match () {
-        () if tally.rejected > 0 || (tally.incomplete > 0 && !arguments.prefix) => Status::Failed,
-        () if tally.unknown > 0 => Status::Unknown,
-        () => Status::Passed,
-    }))
+    run.conclude(status, paths.len())
 }
 
-fn match_file(
-    matcher: &mut Matcher,
-    path: &Path,
+fn log_options(
+    spec: Option<&Spec>,
     arguments: &Match,
     common: &Common,
-    out: &mut (impl Write + Send),
-) -> Result<Tally, Failure> {
-    let mut options = TraceOptions::default()
-        .lines(arguments.lines)
-        .characters(common.chars)
-        .prefix(arguments.prefix);
-    if let Some(threads) = common.threads {
-        options = options.threads(threads);
+    style: Style,
+) -> LogOptions {
+    let mut options = (spec.map(LogOptions::of).unwrap_or_default())
+        .words(arguments.lines, common.chars)
+        .sort(arguments.sort)
+        .ignore_unknown(arguments.ignore_unknown)
+        .prefix(arguments.prefix)
+        .repair(arguments.repair)
+        .variants(arguments.report.is_some())
+        .live(arguments.follow);
+    type Setter = fn(LogOptions, String) -> LogOptions;
+    let fields: [(Setter, _); 2] =
+        [(LogOptions::event, &arguments.event), (LogOptions::key, &arguments.key)];
+    for (set, names) in fields.into_iter().filter(|(_, names)| !names.is_empty()) {
+        options = set(options, names.join("+"));
     }
-    if arguments.lines && !common.json {
-        options = options.first_failures(arguments.show);
+    options = arguments.time.iter().fold(options, LogOptions::time);
+    options = arguments.time_format.iter().fold(options, LogOptions::time_format);
+    options = arguments.format.map(Into::into).into_iter().fold(options, LogOptions::format);
+    options = common.threads.into_iter().fold(options, LogOptions::threads);
+    // A stream that is watched shows every violation.
+    if style == Style::Text && !arguments.follow {
+        options.first_failures(arguments.show)
+    } else {
+        options
     }
-    let input = if path == "-" { Input::stdin() } else { Input::open(path)? };
-    let (file, is_live) = (input.name().to_owned(), input.is_stream());
-    let mut written = Ok(());
-    let tally = matcher.match_input(input, options, |report| {
-        let (status, verdict) = match report.outcome {
-            Outcome::Accepted => (Status::Passed, "accepted"),
-            Outcome::Incomplete { .. } => {
-                (if arguments.prefix { Status::Passed } else { Status::Failed }, "incomplete")
+}
+
+impl Run<'_> {
+    fn match_file(&mut self, path: &Path) -> Result<(), Failure> {
+        let input = match path {
+            _ if path == "-" => Input::stdin(),
+            _ if self.arguments.follow => Input::follow(path)?,
+            _ => Input::open(path)?,
+        };
+        let (file, is_live) = (input.name().to_owned(), input.is_live());
+        let (mut written, printer, limits) = (Ok(()), &mut self.printer, self.common.limits());
+        let mut print = |judged: Judged| {
+            written = printer.print(&judged, is_live);
+            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let matched = if self.options.is_plain(&input) {
+            let Match { lines, prefix, show, .. } = *self.arguments;
+            let mut options =
+                TraceOptions::default().lines(lines).characters(self.common.chars).prefix(prefix);
+            options = self.common.threads.into_iter().fold(options, TraceOptions::threads);
+            if lines && !(self.common.json || self.arguments.csv || self.arguments.junit) {
+                options = options.first_failures(show);
             }
-            Outcome::Rejected { .. } => (Status::Failed, "rejected"),
-            Outcome::Unknown(_) => (Status::Unknown, "unknown"),
+            let matcher = self.matcher.get_or_insert_with(|| Matcher::new(&self.flow, limits));
+            let tally = matcher.match_input(input, options, |report| {
+                print(Judged::of_trace(&file, lines, &report))
+            });
+            tally.map(|tally| self.tally += tally)
+        } else {
+            let checker = self
+                .checker
+                .get_or_insert_with(|| LogChecker::new(&self.flow, self.options.clone(), limits));
+            with_progress_bar(input, |input, bar| {
+                checker.check(input, |case| {
+                    bar.finish_and_clear();
+                    print(Judged::of_case(&file, &case))
+                })
+            })
         };
-        written = match common.json {
-            true => json::print(out, &TraceResult::new(&file, arguments.lines, verdict, &report)),
-            false => explain(out, &file, &status.paint(verdict), &report),
-        };
-        if is_live && status != Status::Passed && written.is_ok() {
-            written = out.flush();
-        }
-        if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    });
-    written?;
-    Ok(tally?)
-}
-
-fn explain(out: &mut impl Write, file: &str, verdict: &str, report: &Report) -> io::Result<()> {
-    let place = format!("{file}:{}:{}", report.place.line, report.place.column);
-    let event = report.event.as_ref().map(shown).unwrap_or_default();
-    let (expected, doubt) = match &report.outcome {
-        Outcome::Accepted => return writeln!(out, "{file}: {verdict}"),
-        Outcome::Unknown(limit) => return writeln!(out, "{place}: {verdict}: {limit}"),
-        Outcome::Incomplete { expected, is_exact } => {
-            writeln!(out, "{place}: {verdict}: the trace ends before the flow does")?;
-            (
-                expected,
-                (!is_exact)
-                    .then_some("it is no word, and whether it could go on to one is undecided"),
-            )
-        }
-        Outcome::Rejected { at, expected, is_exact } => {
-            writeln!(out, "{place}: {verdict}: event {at}, {event}, is not allowed here")?;
-            (
-                expected,
-                (!is_exact).then_some("an earlier event may be the first that no run allows"),
-            )
-        }
-    };
-    if !report.before.is_empty() {
-        writeln!(
-            out,
-            "    after:    {}",
-            report.before.iter().map(shown).collect::<Vec<_>>().join(" ")
-        )?;
+        written?;
+        Ok(matched?)
     }
-    writeln!(out, "    expected: {}", listing(expected))?;
-    let hint =
-        event.contains(';').then_some("events are split by white space or commas, not by `;`");
-    doubt.into_iter().chain(hint).try_for_each(|note| writeln!(out, "    note:     {note}"))
+
+    fn conclude(mut self, mut status: Status, files: usize) -> Result<Status, Failure> {
+        let log =
+            self.checker.as_ref().map(LogChecker::summary).filter(|log| log.tally.total() > 0);
+        self.tally += log.map(|log| log.tally).unwrap_or_default();
+        let Tally { accepted, incomplete, rejected, unknown } = self.tally;
+        if status == Status::Passed && self.tally.total() == 0 {
+            return Err(Diagnostic::new("there is nothing to check: the input has no lines").into());
+        }
+        let strays = log
+            .map(|log| &log.unmatched)
+            .filter(|unmatched| self.arguments.strict && unmatched.count > 0);
+        strays.into_iter().for_each(|strays| self.printer.note_strays(strays));
+        self.printer.finish()?;
+        let out = &mut self.printer.out;
+        match (self.printer.style, log) {
+            (Style::Text, Some(log)) => summary::print(out, log, self.tally, self.arguments)?,
+            (Style::Text, None)
+                if self.tally.total() > 0 && (self.arguments.lines || files > 1) =>
+            {
+                writeln!(
+                    out,
+                    "{accepted} accepted, {incomplete} incomplete, {rejected} rejected, {unknown} unknown"
+                )?
+            }
+            (_, Some(log)) => summary::print_remarks(&mut anstream::stderr(), log)?,
+            _ => {}
+        }
+        out.flush()?;
+        // A page about part of the input would look like one about all of it.
+        if let (Some(path), Some(log), Status::Passed) = (&self.arguments.report, log, status) {
+            deliver(
+                Some(path),
+                page::html(&self.flow, log, self.arguments, self.common.limits()).as_bytes(),
+            )?;
+        }
+        if rejected > 0 || (incomplete > 0 && !self.arguments.prefix) || strays.is_some() {
+            status = status.max(Status::Failed);
+        }
+        Ok(status.max(if unknown > 0 { Status::Unknown } else { Status::Passed }))
+    }
 }
 
-fn shown(event: &flowexpr::Event) -> String {
-    let text = event.to_string();
-    text.char_indices()
-        .nth(LONGEST_SHOWN)
-        .map_or_else(|| text.clone(), |(cut, _)| format!("{}…", &text[..cut]))
-}
-
-fn listing(events: &EventSet) -> String {
-    let Some((first, more)) =
-        events.listed().split_at_checked(MOST_EXPECTED).filter(|(_, more)| !more.is_empty())
-    else {
-        return events.to_string();
-    };
-    let first = EventSet::of(first.iter().cloned());
-    format!(
-        "{} and {} more",
-        if events.is_complement() { first.complement() } else { first },
-        more.len()
-    )
+fn with_progress_bar<T>(input: Input, read: impl FnOnce(Input, &ProgressBar) -> T) -> T {
+    let Some((len, progress)) = input.extent() else { return read(input, &ProgressBar::hidden()) };
+    let style = ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}, {eta} left");
+    let bar = style.into_iter().fold(ProgressBar::new(len), ProgressBar::with_style);
+    let (is_reading, ended) = channel::<()>();
+    std::thread::scope(|scope| {
+        let bar = &bar;
+        scope.spawn(move || {
+            while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) && !bar.is_finished() {
+                bar.set_position(progress.steps());
+            }
+        });
+        let result = read(input, bar);
+        drop(is_reading);
+        bar.finish_and_clear();
+        result
+    })
 }

@@ -7,7 +7,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 const SPINS_BEFORE_SLEEP: usize = 20_000;
 const STOPPED: u64 = u64::MAX;
 
-pub(super) struct Pipeline<Shared> {
+pub(crate) struct Pipeline<Shared> {
     next_block: AtomicU64,
     turn: AtomicU64,
     turn_changed: Condvar,

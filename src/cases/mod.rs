@@ -1,0 +1,18 @@
+//! Checking logs: records to cases, each with its outcome, and a summary of them all.
+//!
+//! `checker` reads a log into `open`, which keeps a small state for each key. `partial` finds the
+//! cases for a record with part of a key, `timing` turns timestamps into ticks, and `variants` keeps
+//! the traces for `ending` to repair.
+
+mod checker;
+mod ending;
+mod open;
+mod options;
+mod partial;
+mod results;
+mod timing;
+mod variants;
+
+pub use checker::LogChecker;
+pub use options::LogOptions;
+pub use results::{Case, Deviation, Remark, Summary, Variant};

@@ -1,0 +1,302 @@
+//! The cases of a log while it is read.
+
+use std::ops::ControlFlow;
+
+use indexmap::map::RawEntryApiV1;
+use indexmap::map::raw_entry_v1::RawEntryMut;
+use smallvec::SmallVec;
+
+use super::options::LogOptions;
+use super::partial::PartialKeys;
+use super::results::{Case, Summary};
+use super::timing::Timing;
+use super::variants::{Trace, Variants};
+use crate::base::{Budget, Event, Letter, Limit, Map, OrderedMap};
+use crate::log::{Batch, KEY_SEPARATOR, Nanoseconds, Record};
+use crate::matching::{Matcher, Outcome, Standing};
+
+pub(super) type Report<'a> = dyn FnMut(Case) -> ControlFlow<()> + Send + 'a;
+
+/// What is kept for a case, beside its rows in the matcher.
+#[derive(Clone, Copy)]
+pub(super) struct State {
+    /// The events that it has taken.
+    pub taken: u64,
+    pub line: u64,
+    pub time: Nanoseconds,
+    pub trace: Trace,
+    /// One more than its place among the stops, once it has stopped.
+    pub stop: u32,
+}
+
+/// How cases have stopped, but for the number of the event.
+pub(super) struct Stop {
+    pub outcome: Outcome,
+    pub event: Option<Event>,
+}
+
+/// A row for each part, and how often the matcher had flushed them.
+type Footing = (u64, SmallVec<[u32; 4]>);
+
+pub(super) struct OpenCases<'a> {
+    pub name: &'a str,
+    pub options: &'a LogOptions,
+    pub matcher: &'a mut Matcher,
+    pub summary: &'a mut Summary,
+    pub report: &'a mut Report<'a>,
+    pub cases: OrderedMap<SmallVec<[u8; 16]>, State>,
+    pub stops: Vec<Stop>,
+    /// Most cases stop as an earlier one did.
+    known_stops: Map<(Footing, Option<Event>), u32>,
+    pub variants: Option<Variants>,
+    pub timing: Option<Timing>,
+    partial_keys: PartialKeys,
+    /// Unknown events are skipped, and no wildcard takes them.
+    pub skips_other: bool,
+    /// A case is reported as soon as it stops.
+    pub is_prompt: bool,
+    pub reported: u64,
+    /// Why reading stops: a limit, or else the caller's wish.
+    pub halt: Option<Option<Limit>>,
+    found: Vec<usize>,
+}
+
+impl<'a> OpenCases<'a> {
+    pub fn new(
+        name: &'a str,
+        options: &'a LogOptions,
+        matcher: &'a mut Matcher,
+        summary: &'a mut Summary,
+        report: &'a mut Report<'a>,
+    ) -> Self {
+        let timing = options
+            .rules
+            .tick
+            .as_ref()
+            .map(|tick| Timing::new(tick, matcher.letter(tick.event.as_str())));
+        let (cases, stops, known_stops, partial_keys, found) = Default::default();
+        let variants = (options.repairs || options.keeps_variants).then(Variants::default);
+        let (skips_other, is_prompt, reported, halt) = Default::default();
+        Self {
+            name,
+            options,
+            matcher,
+            summary,
+            report,
+            cases,
+            stops,
+            known_stops,
+            variants,
+            timing,
+            partial_keys,
+            skips_other,
+            is_prompt,
+            reported,
+            halt,
+            found,
+        }
+    }
+
+    /// Returns whether to read on.
+    pub fn take_batch(&mut self, batch: &Batch) -> bool {
+        self.note_unmatched(batch);
+        // The look-ups come first and together, so that their cache misses overlap.
+        for run in batch.records.chunk_by(|a, b| a.missing | b.missing == 0) {
+            let mut found = std::mem::take(&mut self.found);
+            found.clear();
+            found.extend(run.iter().map(|record| self.case_of(batch, record)));
+            run.iter().zip(&found).for_each(|(record, &case)| self.take(batch, record, case));
+            self.found = found;
+        }
+        self.goes_on(0)
+    }
+
+    pub fn note_unmatched(&mut self, batch: &Batch) {
+        if let Some((line, text)) = &batch.first_unmatched {
+            self.summary.unmatched.note(
+                batch.unmatched,
+                self.name,
+                batch.first_line + line,
+                || text.clone(),
+            );
+        }
+    }
+
+    /// Whether all is well, with these bytes held besides.
+    pub fn goes_on(&mut self, held: usize) -> bool {
+        let own = 100 * self.cases.len()
+            + 200 * self.stops.len()
+            + self.variants.as_ref().map_or(0, Variants::memory);
+        if let Err(limit) =
+            Budget::new(self.matcher.limits()).hold(held + own + self.matcher.crowd_memory())
+        {
+            self.halt = Some(Some(limit));
+        }
+        self.halt.is_none()
+    }
+
+    /// The number of a record's case, which is new if need be. It means nothing for part of a key.
+    #[inline]
+    pub fn case_of(&mut self, batch: &Batch, record: &Record) -> usize {
+        let line = batch.first_line + record.line;
+        match record.missing {
+            0 if self.options.layout.has_trace_per_line => {
+                self.case_for(line.to_string().as_bytes(), line)
+            }
+            0 => self.case_for(batch.key(record), line),
+            _ => 0,
+        }
+    }
+
+    #[inline]
+    pub fn case_for(&mut self, key: &[u8], line: u64) -> usize {
+        match self.cases.raw_entry_mut_v1().from_key(key) {
+            RawEntryMut::Occupied(entry) => entry.index(),
+            RawEntryMut::Vacant(entry) => {
+                entry.insert(
+                    key.into(),
+                    State { taken: 0, line, time: Nanoseconds::MIN, trace: 0, stop: 0 },
+                );
+                self.matcher.add_to_crowd();
+                self.cases.len() - 1
+            }
+        }
+    }
+
+    #[inline]
+    pub fn take(&mut self, batch: &Batch, record: &Record, case: usize) {
+        self.timing.iter_mut().for_each(|timing| timing.observe(record));
+        if record.times == 0 {
+            return;
+        }
+        self.summary.events += 1;
+        if self.skips_other
+            && record.letter == Letter::OTHER
+            && self.timing.as_ref().is_none_or(|timing| !timing.is_tick(batch.event(record)))
+        {
+            let line = batch.first_line + record.line;
+            return self.summary.ignored.note(1, self.name, line, || batch.event(record).into());
+        }
+        if record.missing == 0 {
+            self.advance(case, batch, record)
+        } else {
+            self.broadcast(batch, record)
+        }
+    }
+
+    /// A case that has finished, and does not allow the event, is no longer open.
+    #[cold]
+    fn broadcast(&mut self, batch: &Batch, record: &Record) {
+        let key_of = |case| self.cases.get_index(case).map(|(key, _)| key.as_slice());
+        let Some(fitting) = self.partial_keys.fitting(batch.key(record), record.missing, key_of)
+        else {
+            return;
+        };
+        fitting.retain(|&case| self.cases[case].stop == 0);
+        for case in fitting.clone() {
+            let is_closed = |matcher: &mut Matcher| {
+                matcher.standing() == Standing::Accepted && !matcher.allows(record.letter)
+            };
+            if !self.matcher.visit(case, is_closed) {
+                self.advance(case, batch, record);
+            }
+        }
+    }
+
+    #[inline]
+    fn advance(&mut self, case: usize, batch: &Batch, record: &Record) {
+        let line = batch.first_line + record.line;
+        if let Some(time) = record.time {
+            if time < std::mem::replace(&mut self.cases[case].time, time) {
+                let key = || key_text(&self.cases, case, self.name);
+                self.summary.backwards.note(1, self.name, line, key);
+            }
+            if self.timing.is_some() && self.pass_time(case, time, line, batch.event(record)) {
+                return;
+            }
+        }
+        let state = &mut self.cases[case];
+        if let Some(variants) = &mut self.variants {
+            state.trace = variants.extended(state.trace, batch.event(record), record.times);
+        }
+        if state.stop == 0 {
+            state.line = line;
+            if record.times == 1 && self.matcher.step_quickly(case, record.letter) {
+                state.taken += 1;
+            } else if let Some(standing) = self.feed(case, record.letter, record.times) {
+                self.stop(case, standing, Some(batch.event(record).into()));
+            }
+        }
+    }
+
+    /// Takes a letter as many of `times` as it can, and says why if that is not all.
+    pub fn feed(&mut self, case: usize, letter: Letter, times: u64) -> Option<Standing> {
+        let (taken, halt) = self.matcher.visit(case, |matcher| matcher.feed_letter(letter, times));
+        self.cases[case].taken = self.cases[case].taken.saturating_add(taken);
+        halt
+    }
+
+    /// Ends a case at an `event`, or with none at its end.
+    #[cold]
+    pub fn stop(&mut self, case: usize, standing: Standing, event: Option<Event>) {
+        let footing =
+            self.matcher.footing(case).filter(|_| !matches!(standing, Standing::Unknown(_)));
+        let key = footing.map(|(flushes, rows)| ((flushes, rows.into()), event.clone()));
+        self.cases[case].stop =
+            key.as_ref().and_then(|key| self.known_stops.get(key).copied()).unwrap_or_else(|| {
+                let outcome = self.matcher.visit(case, |matcher| matcher.explain(standing));
+                self.stops.push(Stop { outcome, event });
+                self.known_stops.extend(key.map(|key| (key, self.stops.len() as u32)));
+                self.stops.len() as u32
+            });
+        if self.is_prompt {
+            let case = self.case(case);
+            self.send(case);
+        }
+    }
+
+    pub fn case(&self, case: usize) -> Case {
+        let State { taken, line, stop, .. } = self.cases[case];
+        let (mut outcome, event) = match stop.checked_sub(1).map(|at| &self.stops[at as usize]) {
+            Some(Stop { outcome, event }) => (outcome.clone(), event.clone()),
+            None => (Outcome::Accepted, None),
+        };
+        if let Outcome::Rejected { at, .. } = &mut outcome {
+            *at = taken.saturating_add(event.is_some().into());
+        }
+        Case {
+            key: key_text(&self.cases, case, self.name),
+            outcome,
+            event,
+            line,
+            cost: None,
+            fitness: None,
+            repair: None,
+        }
+    }
+
+    pub fn send(&mut self, case: Case) {
+        self.reported += 1;
+        if self.options.most_failures.is_none_or(|most| self.reported <= most)
+            && self.halt.is_none()
+            && (self.report)(case).is_break()
+        {
+            self.halt = Some(None);
+        }
+    }
+}
+
+pub(super) fn key_text(
+    cases: &OrderedMap<SmallVec<[u8; 16]>, State>,
+    case: usize,
+    log: &str,
+) -> String {
+    match cases.get_index(case) {
+        Some((key, _)) if !key.is_empty() => key
+            .split(|&byte| byte == KEY_SEPARATOR)
+            .map(String::from_utf8_lossy)
+            .collect::<Vec<_>>()
+            .join("+"),
+        _ => log.into(),
+    }
+}

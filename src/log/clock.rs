@@ -1,0 +1,185 @@
+//! Timestamps, in the forms that logs and spreadsheets have. One with no offset is taken as UTC.
+
+use std::sync::OnceLock;
+
+use jiff::Timestamp;
+use jiff::civil::{Date, Time};
+use jiff::fmt::strtime::BrokenDownTime;
+use jiff::fmt::temporal::DateTimeParser;
+use jiff::tz::Offset;
+
+/// Since 1970.
+pub(crate) type Nanoseconds = i64;
+
+const SECOND: i128 = 1_000_000_000;
+const UNITS: [(&str, i128); 5] =
+    [("days", 86_400 * SECOND), ("s", SECOND), ("ms", 1_000_000), ("us", 1000), ("ns", 1)];
+
+/// Tried after RFC 3339 and plain numbers, each with every one of the [`CLOCKS`] after it.
+const DATES: [&str; 12] = [
+    "%Y/%m/%d",
+    "%Y-%m-%d",
+    "%Y.%m.%d",
+    "%d.%m.%y",
+    "%d.%m.%Y",
+    "%d/%b/%Y:",
+    "%d-%b-%Y",
+    "%d %b %Y",
+    "%a, %d %b %Y",
+    "%b %d, %Y",
+    "%b %e",
+    "",
+];
+/// These could be either way round, so the day comes first in one list and the month in the other.
+const DAY_FIRST: [&str; 3] = ["%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y"];
+const MONTH_FIRST: [&str; 3] = ["%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y"];
+const CLOCKS: [&str; 9] = [
+    " %H:%M:%S%.f",
+    " %H:%M:%S%.f %z",
+    " %H:%M:%S%.f %:z",
+    " %H:%M:%S%.f UTC",
+    " %H:%M:%S,%f",
+    " %H:%M",
+    " %I:%M:%S %p",
+    " %I:%M %p",
+    "",
+];
+
+pub(super) enum Reading {
+    Time(Nanoseconds),
+    /// Its day and month could be either way round, and no timestamp has yet settled which.
+    Ambiguous,
+    Unreadable,
+}
+
+enum Form {
+    Rfc3339,
+    Number,
+    Pattern(String),
+    EitherWay([String; 2]),
+}
+
+pub(super) struct Clock {
+    forms: Vec<Form>,
+    /// Of a plain number. Without one, its size tells seconds from their thousandths.
+    unit: Option<i128>,
+    /// Which of two patterns the log uses.
+    order: OnceLock<usize>,
+    today: Date,
+}
+
+impl Clock {
+    /// `format` is a unit of numbers, or a pattern as for `strptime`.
+    pub fn new(format: Option<&str>) -> Self {
+        let unit = UNITS.iter().find(|unit| Some(unit.0) == format).map(|unit| unit.1);
+        let forms = match format {
+            Some(_) if unit.is_some() => vec![Form::Number],
+            Some(pattern) => vec![Form::Pattern(pattern.into())],
+            None => {
+                let mut forms = vec![Form::Rfc3339, Form::Number];
+                for clock in CLOCKS {
+                    let dates = DATES.iter().filter(|date| !date.is_empty() || !clock.is_empty());
+                    forms.extend(dates.map(|date| Form::Pattern(format!("{date}{clock}"))));
+                    let pairs = DAY_FIRST.iter().zip(MONTH_FIRST);
+                    forms.extend(pairs.map(|(day, month)| {
+                        Form::EitherWay([*day, month].map(|date| format!("{date}{clock}")))
+                    }));
+                }
+                forms
+            }
+        };
+        Self {
+            forms,
+            unit,
+            order: OnceLock::new(),
+            today: Offset::UTC.to_datetime(Timestamp::now()).date(),
+        }
+    }
+
+    /// Tries the `likely` form first, and leaves the one that fitted there.
+    pub fn read(&self, text: &[u8], likely: &mut usize) -> Reading {
+        for at in [*likely].into_iter().chain(0..self.forms.len()) {
+            let time = match &self.forms[at] {
+                Form::Rfc3339 => rfc_3339(text),
+                Form::Number => self.number(text),
+                Form::Pattern(pattern) => self.patterned(pattern, text),
+                Form::EitherWay(patterns) => match self.order.get() {
+                    Some(&order) => self.patterned(&patterns[order], text),
+                    None => {
+                        match patterns.each_ref().map(|pattern| self.patterned(pattern, text)) {
+                            [Some(first), Some(second)] if first != second => {
+                                return Reading::Ambiguous;
+                            }
+                            [first, second] if first == second => first,
+                            times => {
+                                times[*self.order.get_or_init(|| usize::from(times[0].is_none()))]
+                            }
+                        }
+                    }
+                },
+            };
+            if let Some(time) = time {
+                *likely = at;
+                return Reading::Time(time);
+            }
+        }
+        Reading::Unreadable
+    }
+
+    fn number(&self, text: &[u8]) -> Option<Nanoseconds> {
+        let text = str::from_utf8(text).ok()?;
+        if text.contains(['e', 'E']) {
+            return self.number(text.parse::<f64>().ok()?.to_string().as_bytes());
+        }
+        let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
+        let (sign, whole) =
+            (if whole.starts_with('-') { -1 } else { 1 }, i128::from(whole.parse::<i64>().ok()?));
+        // 10^11 seconds is after the year 5000, and as many milliseconds is in 1973.
+        let by_size = || {
+            UNITS[1..]
+                .iter()
+                .map(|unit| unit.1)
+                .find(|unit| whole.abs() * unit < SECOND * 100_000_000_000)
+        };
+        let unit = self.unit.or_else(by_size)?;
+        let (mut digits, mut scale) = (0, 1);
+        for digit in fraction.chars().take(18) {
+            (digits, scale) = (10 * digits + i128::from(digit.to_digit(10)?), 10 * scale);
+        }
+        let part = if digits == 0 { 0 } else { (digits * unit + scale / 2) / scale };
+        (whole * unit + sign * part).try_into().ok()
+    }
+
+    fn patterned(&self, pattern: &str, text: &[u8]) -> Option<Nanoseconds> {
+        let parts = BrokenDownTime::parse(pattern, text).ok()?;
+        if let Some(timestamp) = parts.timestamp() {
+            return timestamp.as_nanosecond().try_into().ok();
+        }
+        let date = match (parts.year(), parts.month().zip(parts.day())) {
+            (None, None) => Date::constant(1970, 1, 1),
+            // Syslog leaves the year out: it is the latest in which the day is not still to come.
+            (None, Some((month, day))) => {
+                let dates =
+                    (0..8).filter_map(|ago| Date::new(self.today.year() - ago, month, day).ok());
+                dates
+                    .into_iter()
+                    .find(|date| date.yesterday().is_ok_and(|eve| eve <= self.today))?
+            }
+            _ => parts.to_date().ok()?,
+        };
+        let time = if parts.hour().is_some() { parts.to_time().ok()? } else { Time::midnight() };
+        nanoseconds(date, time, parts.offset())
+    }
+}
+
+fn rfc_3339(text: &[u8]) -> Option<Nanoseconds> {
+    // The parser also takes `20240131`, which here is a number.
+    text.get(4).filter(|&&byte| byte == b'-')?;
+    let pieces = DateTimeParser::new().parse_pieces(text).ok()?;
+    nanoseconds(pieces.date(), pieces.time().unwrap_or_default(), pieces.to_numeric_offset())
+}
+
+fn nanoseconds(date: Date, time: Time, offset: Option<Offset>) -> Option<Nanoseconds> {
+    let timestamp = offset.unwrap_or(Offset::UTC).to_timestamp(date.to_datetime(time)).ok()?;
+    timestamp.as_nanosecond().try_into().ok()
+}
