@@ -5,16 +5,19 @@
 mod dense_dfa;
 mod designs;
 mod inclusion;
+mod logs;
 mod operators;
+mod parsers;
 mod process;
 mod regular;
 mod traces;
 
 type Group = fn(&std::path::Path);
 
-const GROUPS: [(&str, Group); 4] = [
+const GROUPS: [(&str, Group); 5] = [
     ("regular", regular::run),
     ("operators", operators::run),
+    ("logs", logs::run),
     ("designs", designs::run),
     ("inclusion", inclusion::run),
 ];
@@ -22,10 +25,14 @@ const GROUPS: [(&str, Group); 4] = [
 fn main() {
     let arguments: Vec<String> =
         std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    if let [mode, pattern, file] = arguments.as_slice()
-        && mode == dense_dfa::MODE
-    {
-        return dense_dfa::count_lines(pattern, file);
+    match arguments.as_slice() {
+        [mode, pattern, file] if mode == dense_dfa::MODE => {
+            return dense_dfa::count_lines(pattern, file);
+        }
+        [mode, format, file] if mode == parsers::MODE => {
+            return parsers::count_records(format, file);
+        }
+        _ => {}
     }
     let scratch = tempfile::tempdir().expect("a scratch folder");
     for (name, run) in GROUPS {

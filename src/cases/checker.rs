@@ -171,7 +171,7 @@ impl LogChecker {
             });
         }
         if format == Format::Words && !options.layout.has_trace_per_line {
-            cases.case_for(&[], 1);
+            cases.case_named("", 1);
         } else if format != Format::Words && cases.summary.events == events_before {
             let unmatched = &cases.summary.unmatched;
             let example = (unmatched.count > 0)

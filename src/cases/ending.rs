@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::open::{OpenCases, Stop, key_text};
+use super::open::{OpenCases, Stop};
 use super::results::{Deviation, Variant, fitness};
 use super::variants::{Trace, Variants};
 use crate::base::{Event, Limit, Limits, Map, OrderedMap, OrderedSet};
@@ -16,11 +16,11 @@ type Repaired = (u64, Result<Arc<Repair>, String>);
 impl OpenCases<'_> {
     pub fn finish(&mut self, repairer: Option<&Repairer>, threads: usize) {
         let was_reported: Vec<bool> =
-            self.cases.values().map(|state| self.is_prompt && state.stop > 0).collect();
+            self.cases.states().map(|state| self.is_prompt && state.stop > 0).collect();
         self.is_prompt = false;
         self.judge_ends();
         let failing =
-            self.cases.values().filter(|state| !self.passes(state.stop)).map(|state| state.trace);
+            self.cases.states().filter(|state| !self.passes(state.stop)).map(|state| state.trace);
         let repairs = repairer.zip(self.variants.as_ref()).map(|(repairer, variants)| {
             let traces: OrderedSet<Trace> = [0].into_iter().chain(failing).collect();
             repair_all(&traces, variants, repairer, self.matcher.limits(), threads)
@@ -68,7 +68,7 @@ impl OpenCases<'_> {
     fn count(&mut self) {
         let (mut by_stop, mut by_trace) =
             (vec![(0, 0); self.stops.len() + 1], OrderedMap::default());
-        for (case, state) in self.cases.values().enumerate() {
+        for (case, state) in self.cases.states().enumerate() {
             let (count, first) = &mut by_stop[state.stop as usize];
             (*count, *first) = (*count + 1, if *count == 0 { case } else { *first });
             if self.options.keeps_variants {
@@ -92,7 +92,7 @@ impl OpenCases<'_> {
                     expected,
                     cases: Default::default(),
                 };
-                let key = || key_text(&self.cases, first, self.name);
+                let key = || self.cases.name(first, self.name);
                 deviations.entry(kind(&new)).or_insert(new).cases.note(
                     count,
                     self.name,

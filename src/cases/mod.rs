@@ -9,6 +9,7 @@ mod ending;
 mod open;
 mod options;
 mod partial;
+mod register;
 mod results;
 mod timing;
 mod variants;

@@ -2,20 +2,22 @@
 
 use std::ops::ControlFlow;
 
-use indexmap::map::RawEntryApiV1;
-use indexmap::map::raw_entry_v1::RawEntryMut;
 use smallvec::SmallVec;
 
 use super::options::LogOptions;
 use super::partial::PartialKeys;
+use super::register::Register;
 use super::results::{Case, Summary};
 use super::timing::Timing;
 use super::variants::{Trace, Variants};
-use crate::base::{Budget, Event, Letter, Limit, Map, OrderedMap};
-use crate::log::{Batch, KEY_SEPARATOR, Nanoseconds, Record};
+use crate::base::{Budget, Event, Letter, Limit, Map};
+use crate::log::{Batch, Key, Nanoseconds, Record};
 use crate::matching::{Matcher, Outcome, Standing};
 
 pub(super) type Report<'a> = dyn FnMut(Case) -> ControlFlow<()> + Send + 'a;
+
+/// The records whose cases are fetched from memory together.
+const GROUP: usize = 128;
 
 /// What is kept for a case, beside its rows in the matcher.
 #[derive(Clone, Copy)]
@@ -44,7 +46,7 @@ pub(super) struct OpenCases<'a> {
     pub matcher: &'a mut Matcher,
     pub summary: &'a mut Summary,
     pub report: &'a mut Report<'a>,
-    pub cases: OrderedMap<SmallVec<[u8; 16]>, State>,
+    pub cases: Register<State>,
     pub stops: Vec<Stop>,
     /// Most cases stop as an earlier one did.
     known_stops: Map<(Footing, Option<Event>), u32>,
@@ -58,7 +60,6 @@ pub(super) struct OpenCases<'a> {
     pub reported: u64,
     /// Why reading stops: a limit, or else the caller's wish.
     pub halt: Option<Option<Limit>>,
-    found: Vec<usize>,
 }
 
 impl<'a> OpenCases<'a> {
@@ -74,7 +75,7 @@ impl<'a> OpenCases<'a> {
             .tick
             .as_ref()
             .map(|tick| Timing::new(tick, matcher.letter(tick.event.as_str())));
-        let (cases, stops, known_stops, partial_keys, found) = Default::default();
+        let (cases, stops, known_stops, partial_keys) = Default::default();
         let variants = (options.repairs || options.keeps_variants).then(Variants::default);
         let (skips_other, is_prompt, reported, halt) = Default::default();
         Self {
@@ -93,20 +94,22 @@ impl<'a> OpenCases<'a> {
             is_prompt,
             reported,
             halt,
-            found,
         }
     }
 
     /// Returns whether to read on.
     pub fn take_batch(&mut self, batch: &Batch) -> bool {
         self.note_unmatched(batch);
-        // The look-ups come first and together, so that their cache misses overlap.
-        for run in batch.records.chunk_by(|a, b| a.missing | b.missing == 0) {
-            let mut found = std::mem::take(&mut self.found);
-            found.clear();
-            found.extend(run.iter().map(|record| self.case_of(batch, record)));
-            run.iter().zip(&found).for_each(|(record, &case)| self.take(batch, record, case));
-            self.found = found;
+        let mut guesses = Vec::new();
+        for group in batch.records.chunks(GROUP) {
+            self.cases
+                .guess(group.iter().map(|record| record.key), &mut guesses, |state| state.stop);
+            self.matcher.fetch_from_crowd(&guesses);
+            for (record, &guess) in group.iter().zip(&guesses) {
+                let is_right = self.cases.has(guess as usize, record.key, &batch.text);
+                let case = if is_right { guess as usize } else { self.case_of(batch, record) };
+                self.take(batch, record, case);
+            }
         }
         self.goes_on(0)
     }
@@ -124,7 +127,7 @@ impl<'a> OpenCases<'a> {
 
     /// Whether all is well, with these bytes held besides.
     pub fn goes_on(&mut self, held: usize) -> bool {
-        let own = 100 * self.cases.len()
+        let own = self.cases.memory()
             + 200 * self.stops.len()
             + self.variants.as_ref().map_or(0, Variants::memory);
         if let Err(limit) =
@@ -136,34 +139,30 @@ impl<'a> OpenCases<'a> {
     }
 
     /// The number of a record's case, which is new if need be. It means nothing for part of a key.
-    #[inline]
     pub fn case_of(&mut self, batch: &Batch, record: &Record) -> usize {
         let line = batch.first_line + record.line;
         match record.missing {
-            0 if self.options.layout.has_trace_per_line => {
-                self.case_for(line.to_string().as_bytes(), line)
-            }
-            0 => self.case_for(batch.key(record), line),
+            0 if self.options.layout.has_trace_per_line => self.case_named(&line.to_string(), line),
+            0 => self.enter(record.key, &batch.text, line),
             _ => 0,
         }
     }
 
-    #[inline]
-    pub fn case_for(&mut self, key: &[u8], line: u64) -> usize {
-        match self.cases.raw_entry_mut_v1().from_key(key) {
-            RawEntryMut::Occupied(entry) => entry.index(),
-            RawEntryMut::Vacant(entry) => {
-                entry.insert(
-                    key.into(),
-                    State { taken: 0, line, time: Nanoseconds::MIN, trace: 0, stop: 0 },
-                );
-                self.matcher.add_to_crowd();
-                self.cases.len() - 1
-            }
-        }
+    pub fn case_named(&mut self, name: &str, line: u64) -> usize {
+        let mut text = Vec::new();
+        self.enter(Key::new(name.as_bytes(), &mut text), &text, line)
     }
 
-    #[inline]
+    fn enter(&mut self, key: Key, text: &[u8], line: u64) -> usize {
+        let state = State { taken: 0, line, time: Nanoseconds::MIN, trace: 0, stop: 0 };
+        let (case, is_new) = self.cases.enter(key, text, state);
+        if is_new {
+            self.matcher.add_to_crowd();
+        }
+        case
+    }
+
+    #[inline(always)]
     pub fn take(&mut self, batch: &Batch, record: &Record, case: usize) {
         self.timing.iter_mut().for_each(|timing| timing.observe(record));
         if record.times == 0 {
@@ -187,9 +186,8 @@ impl<'a> OpenCases<'a> {
     /// A case that has finished, and does not allow the event, is no longer open.
     #[cold]
     fn broadcast(&mut self, batch: &Batch, record: &Record) {
-        let key_of = |case| self.cases.get_index(case).map(|(key, _)| key.as_slice());
-        let Some(fitting) = self.partial_keys.fitting(batch.key(record), record.missing, key_of)
-        else {
+        let (part, key_of) = (record.key.bytes(&batch.text), |case| self.cases.key(case));
+        let Some(fitting) = self.partial_keys.fitting(&part, record.missing, key_of) else {
             return;
         };
         fitting.retain(|&case| self.cases[case].stop == 0);
@@ -203,12 +201,12 @@ impl<'a> OpenCases<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, case: usize, batch: &Batch, record: &Record) {
         let line = batch.first_line + record.line;
         if let Some(time) = record.time {
             if time < std::mem::replace(&mut self.cases[case].time, time) {
-                let key = || key_text(&self.cases, case, self.name);
+                let key = || self.cases.name(case, self.name);
                 self.summary.backwards.note(1, self.name, line, key);
             }
             if self.timing.is_some() && self.pass_time(case, time, line, batch.event(record)) {
@@ -265,7 +263,7 @@ impl<'a> OpenCases<'a> {
             *at = taken.saturating_add(event.is_some().into());
         }
         Case {
-            key: key_text(&self.cases, case, self.name),
+            key: self.cases.name(case, self.name),
             outcome,
             event,
             line,
@@ -283,20 +281,5 @@ impl<'a> OpenCases<'a> {
         {
             self.halt = Some(None);
         }
-    }
-}
-
-pub(super) fn key_text(
-    cases: &OrderedMap<SmallVec<[u8; 16]>, State>,
-    case: usize,
-    log: &str,
-) -> String {
-    match cases.get_index(case) {
-        Some((key, _)) if !key.is_empty() => key
-            .split(|&byte| byte == KEY_SEPARATOR)
-            .map(String::from_utf8_lossy)
-            .collect::<Vec<_>>()
-            .join("+"),
-        _ => log.into(),
     }
 }

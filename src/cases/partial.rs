@@ -15,11 +15,11 @@ struct Index {
 
 impl PartialKeys {
     /// `key_of` gives the keys of all the cases so far. The caller may drop cases that are over.
-    pub fn fitting<'k>(
+    pub fn fitting(
         &mut self,
         part: &[u8],
         missing: u32,
-        key_of: impl Fn(usize) -> Option<&'k [u8]>,
+        key_of: impl Fn(usize) -> Option<Vec<u8>>,
     ) -> Option<&mut Vec<usize>> {
         let index = self.0.entry(missing).or_default();
         while let Some(key) = key_of(index.len) {

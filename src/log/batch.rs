@@ -1,12 +1,12 @@
 //! Records, a few thousand at a time.
 
-use std::ops::Range;
+use std::sync::Arc;
 
-use super::clock::Nanoseconds;
-use crate::base::Letter;
+use regex_automata::meta::Cache;
 
-/// Stands between the parts of a key. No UTF-8 text holds it.
-pub(crate) const KEY_SEPARATOR: u8 = 0xFF;
+use super::clock::{Memory, Nanoseconds};
+use super::key::Key;
+use crate::base::{Event, Letter};
 
 pub(crate) struct Record {
     /// How many line ends of its batch come before it.
@@ -17,22 +17,26 @@ pub(crate) struct Record {
     pub letter: Letter,
     /// One bit for each part of the key that it lacks.
     pub missing: u32,
-    pub(super) key: Range<u32>,
-    pub(super) event: Range<u32>,
+    pub key: Key,
+    /// A place in the text or, with no length, the number of a name that the flow has.
+    pub(super) event: [u32; 2],
 }
 
 #[derive(Default)]
 pub(crate) struct Batch {
     pub records: Vec<Record>,
-    pub(super) text: Vec<u8>,
+    /// The long keys, and the events that the flow does not name.
+    pub text: Vec<u8>,
+    pub(super) names: Arc<[Event]>,
     /// The line that it starts on.
     pub first_line: u64,
     pub(super) line_ends: u64,
     /// How many lines or records were no event, and the line and the text of the first.
     pub unmatched: u64,
     pub first_unmatched: Option<(u64, String)>,
-    /// The form of the last timestamp, which the next is likely to share.
-    pub(super) time_form: usize,
+    pub(super) last_time: Memory,
+    /// What the searches of this thread have built, for raw text.
+    pub(super) caches: Vec<Cache>,
     /// Records whose day and month could be either way round, each with the text of its time.
     pub(super) undated: Vec<(usize, String)>,
 }
@@ -55,13 +59,11 @@ impl Fault {
 }
 
 impl Batch {
-    pub fn key(&self, record: &Record) -> &[u8] {
-        &self.text[record.key.start as usize..record.key.end as usize]
-    }
-
     pub fn event(&self, record: &Record) -> &str {
-        str::from_utf8(&self.text[record.event.start as usize..record.event.end as usize])
-            .unwrap_or_default()
+        match record.event.map(|number| number as usize) {
+            [number, 0] => self.names.get(number).map_or("", Event::as_str),
+            [start, len] => str::from_utf8(&self.text[start..][..len]).unwrap_or_default(),
+        }
     }
 
     /// With what sorting its records takes.
@@ -73,7 +75,7 @@ impl Batch {
         self.records.clear();
         self.text.clear();
         self.undated.clear();
-        (self.line_ends, self.unmatched, self.first_unmatched, self.time_form) = (0, 0, None, 0);
+        (self.line_ends, self.unmatched, self.first_unmatched, self.last_time) = Default::default();
     }
 
     pub(super) fn note_unmatched(&mut self, line: u64, text: &[u8]) {
@@ -82,20 +84,5 @@ impl Batch {
         let example =
             || (line, String::from_utf8_lossy(&text[..text.len().min(LONGEST)]).into_owned());
         self.first_unmatched.get_or_insert_with(example);
-    }
-
-    /// Stores the parts with `separator` between them.
-    #[inline]
-    pub(super) fn store<'a>(
-        &mut self,
-        parts: impl Iterator<Item = &'a [u8]>,
-        separator: u8,
-    ) -> Range<u32> {
-        let start = self.text.len() as u32;
-        for (at, part) in parts.enumerate() {
-            self.text.extend((at > 0).then_some(separator));
-            self.text.extend_from_slice(part);
-        }
-        start..self.text.len() as u32
     }
 }

@@ -7,6 +7,7 @@ use jiff::civil::{Date, Time};
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::Offset;
+use smallvec::SmallVec;
 
 /// Since 1970.
 pub(crate) type Nanoseconds = i64;
@@ -59,6 +60,54 @@ enum Form {
     EitherWay([String; 2]),
 }
 
+/// What the last timestamp was like. The next is likely to be much the same.
+#[derive(Default)]
+pub(super) struct Memory {
+    form: usize,
+    /// It could not be read, so it is not worth trying every form again.
+    pub is_unreadable: bool,
+    /// Its text before and after the seconds, and the time at the start of that minute.
+    minute: Option<(Text, Text, Nanoseconds)>,
+}
+
+type Text = SmallVec<[u8; 24]>;
+
+impl Memory {
+    /// The time, if it is in the same minute.
+    #[inline]
+    pub fn recall(&self, text: &[u8]) -> Option<Nanoseconds> {
+        let (before, after, start) = self.minute.as_ref()?;
+        let (seconds, len) = seconds(text.strip_prefix(&before[..])?)?;
+        start.checked_add(seconds).filter(|_| text[before.len() + len..].iter().eq(after))
+    }
+
+    fn remember(&mut self, text: &[u8], time: Nanoseconds) {
+        let at = text
+            .windows(6)
+            .position(|clock| matches!(clock, [b'0'..=b'2', b'0'..=b'9', b':', _, _, b':']));
+        self.minute = at.map(|at| text.split_at(at + 6)).and_then(|(before, rest)| {
+            let (seconds, len) = seconds(rest)?;
+            (time.rem_euclid(60 * SECOND as i64) == seconds)
+                .then(|| (before.into(), rest[len..].into(), time - seconds))
+        });
+    }
+}
+
+/// `07` or `07.250` at the start of a text, and its length.
+#[inline]
+fn seconds(text: &[u8]) -> Option<(Nanoseconds, usize)> {
+    let [tens @ b'0'..=b'5', ones @ b'0'..=b'9', rest @ ..] = text else { return None };
+    let (mut value, mut digits) = (i64::from((tens - b'0') * 10 + ones - b'0'), 0);
+    if let [b'.' | b',', fraction @ ..] = rest {
+        for digit in fraction.iter().take(9).take_while(|digit| digit.is_ascii_digit()) {
+            (value, digits) = (10 * value + i64::from(digit - b'0'), digits + 1);
+        }
+    }
+    const SCALES: [i64; 10] =
+        [1_000_000_000, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
+    Some((value * SCALES[digits], 2 + digits + usize::from(digits > 0)))
+}
+
 pub(super) struct Clock {
     forms: Vec<Form>,
     /// Of a plain number. Without one, its size tells seconds from their thousandths.
@@ -96,9 +145,8 @@ impl Clock {
         }
     }
 
-    /// Tries the `likely` form first, and leaves the one that fitted there.
-    pub fn read(&self, text: &[u8], likely: &mut usize) -> Reading {
-        for at in [*likely].into_iter().chain(0..self.forms.len()) {
+    pub fn read(&self, text: &[u8], last: &mut Memory) -> Reading {
+        for at in [last.form].into_iter().chain(0..self.forms.len()) {
             let time = match &self.forms[at] {
                 Form::Rfc3339 => rfc_3339(text),
                 Form::Number => self.number(text),
@@ -119,7 +167,10 @@ impl Clock {
                 },
             };
             if let Some(time) = time {
-                *likely = at;
+                last.form = at;
+                if self.forms.len() > 1 {
+                    last.remember(text, time);
+                }
                 return Reading::Time(time);
             }
         }

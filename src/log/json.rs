@@ -10,7 +10,8 @@ use serde_json::value::RawValue;
 
 use super::batch::{Batch, Fault};
 use super::chunks::{Chunks, Parser, line_ends, lines, whole_lines};
-use super::fields::{Columns, Fields, Recorder, listing};
+use super::fields::{Columns, Fields, listing};
+use super::recorder::Recorder;
 use crate::base::{Alphabet, OrderedSet};
 
 pub(super) struct Json<'a> {
@@ -199,12 +200,15 @@ impl<'p, 'de> Picker<'p, '_, 'de> {
     fn use_of(&self, name: &str) -> Use<'p> {
         let mut found = Use::Nothing;
         for (at, path) in self.paths.iter().enumerate() {
-            match path.strip_prefix(self.prefix).and_then(|rest| rest.strip_prefix(name)) {
+            // Comparing with an empty text is slow on some processors, so the lengths go first.
+            let end = self.prefix.len() + name.len();
+            let fits = matches!(path.as_bytes().get(end), None | Some(b'.'))
+                && path.get(self.prefix.len()..end) == Some(name)
+                && (self.prefix.is_empty() || path.starts_with(self.prefix));
+            match fits.then(|| &path[end..]) {
                 Some("") => return Use::Field(at),
-                Some(rest) if rest.starts_with('.') => {
-                    found = Use::Within(&path[..path.len() + 1 - rest.len()])
-                }
-                _ => {}
+                Some(_) => found = Use::Within(&path[..=end]),
+                None => {}
             }
         }
         found

@@ -9,14 +9,17 @@ mod clock;
 mod fields;
 mod format;
 mod json;
+mod key;
 mod raw;
 mod reader;
+mod recorder;
 mod table;
 mod words;
 mod xes;
 
-pub(crate) use batch::{Batch, KEY_SEPARATOR, Record};
+pub(crate) use batch::{Batch, Record};
 pub(crate) use clock::Nanoseconds;
 pub(crate) use fields::Fields;
 pub use format::Format;
+pub(crate) use key::{KEY_SEPARATOR, Key};
 pub(crate) use reader::{Reading, read};

@@ -6,7 +6,8 @@ use regex_automata::{Input, MatchKind, PatternID, PatternSet};
 
 use super::batch::{Batch, Fault};
 use super::chunks::{Parser, lines};
-use super::fields::{Fields, Recorder, listing};
+use super::fields::{Fields, listing};
+use super::recorder::Recorder;
 use crate::base::{Alphabet, Event, OrderedSet};
 
 pub(super) struct Raw<'a> {
@@ -78,16 +79,28 @@ impl<'a> Raw<'a> {
 impl Parser for Raw<'_> {
     fn parse(&self, chunk: &[u8], _: bool, batch: &mut Batch) -> Result<(), Fault> {
         let (mut matching, mut slots) = (PatternSet::new(self.patterns.len()), Vec::new());
+        if batch.caches.is_empty() {
+            let regexes = self.patterns.iter().map(|pattern| &pattern.regex).chain([&self.all]);
+            batch.caches = regexes.map(Regex::create_cache).collect();
+        }
         for (line, _) in lines(chunk) {
             matching.clear();
-            self.all.which_overlapping_matches(&Input::new(line), &mut matching);
-            match matching.iter().next().map(|first| &self.patterns[first]) {
-                Some(Pattern { event: Some(event), regex, groups }) => {
+            self.all.which_overlapping_matches_with(
+                &mut batch.caches[self.patterns.len()],
+                &Input::new(line),
+                &mut matching,
+            );
+            match matching.iter().next().map(|first| (first, &self.patterns[first])) {
+                Some((first, Pattern { event: Some(event), regex, groups })) => {
                     slots.clear();
                     slots
                         .resize(groups.iter().flatten().max().map_or(0, |last| 2 * last + 2), None);
                     if !slots.is_empty() {
-                        regex.search_slots(&Input::new(line), &mut slots);
+                        regex.search_slots_with(
+                            &mut batch.caches[first],
+                            &Input::new(line),
+                            &mut slots,
+                        );
                     }
                     let span = |at: usize| slots[2 * groups[at]?].zip(slots[2 * groups[at]? + 1]);
                     let value =

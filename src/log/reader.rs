@@ -4,10 +4,11 @@ use std::sync::{Mutex, PoisonError};
 
 use super::batch::{Batch, Fault};
 use super::chunks::{Chunks, Parser};
-use super::fields::{Columns, Fields, Recorder, listing};
+use super::fields::{Columns, Fields, listing};
 use super::format::Format;
 use super::json::Json;
 use super::raw::Raw;
+use super::recorder::Recorder;
 use super::table::Table;
 use super::words::Words;
 use super::xes::Xes;

@@ -2,7 +2,8 @@
 
 use super::batch::{Batch, Fault};
 use super::chunks::{Chunks, Parser, line_ends, lines, whole_lines};
-use super::fields::{Fields, Recorder, listing};
+use super::fields::{Fields, listing};
+use super::recorder::Recorder;
 use crate::base::Alphabet;
 use crate::trace::each_match;
 
@@ -25,8 +26,11 @@ fn csv_reader(text: &[u8], delimiter: u8) -> csv::Reader<&[u8]> {
 }
 
 /// People put spaces after their commas, even before a quote.
-#[inline]
+#[inline(always)]
 fn trimmed(cell: &[u8]) -> &[u8] {
+    if let [b'!'..=0xFF, .., b'!'..=0xFF] = cell {
+        return cell;
+    }
     match (cell, cell.trim_ascii()) {
         ([b' ', ..], [b'"', inner @ .., b'"']) | (_, inner) => inner,
     }
@@ -94,28 +98,34 @@ impl<'a> Table<'a> {
 
     /// Follows the quotes. Returns where the last whole row ends, and where a quote is left open.
     fn scan(&self, bytes: &[u8]) -> (usize, Option<usize>) {
-        let (mut whole, mut outside, mut open) = (0, 0, None);
-        let mut pass = |from: usize, to: usize| {
-            whole = Some(whole_lines(&bytes[from..to]))
-                .filter(|&len| len > 0)
-                .map_or(whole, |len| from + len)
-        };
-        for at in memchr::memchr_iter(b'"', bytes) {
-            let starts_cell = at == 0 || [self.delimiter, b'\n', b'\r'].contains(&bytes[at - 1]);
-            if open.take().is_some() {
-                outside = at + 1;
-            } else if starts_cell || at == outside {
-                pass(outside, at + 1);
-                open = Some(at);
+        if memchr::memchr(b'"', bytes).is_none() {
+            return (whole_lines(bytes), None);
+        }
+        // The quotes that open or close a cell. Any other is a character like the rest.
+        let (mut quotes, mut kept) = (Vec::with_capacity(bytes.len() / 4), 0);
+        each_match(bytes, [b'"'; 3], &mut quotes);
+        for next in 0..quotes.len() {
+            let at = quotes[next] as usize;
+            let opens = || {
+                at == 0
+                    || [self.delimiter, b'\n', b'\r'].contains(&bytes[at - 1])
+                    || (kept > 0 && quotes[kept - 1] as usize + 1 == at)
+            };
+            if kept % 2 == 1 || opens() {
+                (quotes[kept], kept) = (quotes[next], kept + 1);
             }
         }
-        if open.is_none() {
-            pass(outside, bytes.len());
-        }
-        (whole, open)
+        let quotes = &quotes[..kept];
+        let outside = |opener: usize| {
+            let start = opener.checked_sub(1).map_or(0, |closer| quotes[closer] as usize);
+            let end = quotes.get(opener).map_or(bytes.len(), |&at| at as usize + 1);
+            Some(whole_lines(&bytes[start..end])).filter(|&len| len > 0).map(|len| start + len)
+        };
+        let whole = (0..=kept / 2).rev().find_map(|pairs| outside(2 * pairs));
+        (whole.unwrap_or(0), quotes.last().filter(|_| kept % 2 == 1).map(|&at| at as usize))
     }
 
-    #[inline]
+    #[inline(always)]
     fn row<'v>(
         &self,
         batch: &mut Batch,
@@ -168,12 +178,9 @@ impl<'a> Table<'a> {
         Ok(())
     }
 
-    /// With no quotes, every delimiter ends a cell, and they can be found many bytes at a time.
-    fn parse_plain(&self, chunk: &[u8], batch: &mut Batch) -> Result<(), Fault> {
-        let mut ends = Vec::with_capacity(chunk.len() / 4);
-        each_match(chunk, [self.delimiter, b'\n', b'\r'], &mut ends);
+    /// Where every delimiter ends a cell, they can be found many bytes at a time.
+    fn parse_split(&self, chunk: &[u8], ends: &[u32], batch: &mut Batch) -> Result<(), Fault> {
         let (mut start, mut first) = (0, 0);
-        ends.extend((!matches!(chunk.last(), Some(b'\n' | b'\r'))).then_some(chunk.len() as u32));
         for (last, &end) in ends.iter().enumerate() {
             let byte = chunk.get(end as usize);
             if byte == Some(&self.delimiter) {
@@ -181,8 +188,10 @@ impl<'a> Table<'a> {
             }
             let row = &ends[first..=last];
             if start < end as usize {
-                let cell = |at: usize| {
-                    &chunk[if at == 0 { start } else { row[at - 1] as usize + 1 }..row[at] as usize]
+                let cell = |at: usize| match &chunk
+                    [if at == 0 { start } else { row[at - 1] as usize + 1 }..row[at] as usize]
+                {
+                    [b'"', inner @ .., b'"'] | inner => inner,
                 };
                 self.row(batch, batch.line_ends, row.len(), cell)?;
             }
@@ -203,10 +212,25 @@ impl Parser for Table<'_> {
         if let Some(open) = is_last.then(|| self.scan(chunk).1).flatten() {
             return Err(Fault::new(line_ends(&chunk[..open]), "this quote is never closed"));
         }
-        match memchr::memchr(b'"', chunk) {
-            None => self.parse_plain(chunk, batch)?,
-            Some(_) => self.parse_quoted(chunk, batch)?,
+        let mut ends = Vec::with_capacity(chunk.len() / 4);
+        each_match(chunk, [self.delimiter, b'\n', b'\r'], &mut ends);
+        ends.extend((!matches!(chunk.last(), Some(b'\n' | b'\r'))).then_some(chunk.len() as u32));
+        match memchr::memchr_iter(b'"', chunk).count() {
+            quotes if quotes > 0 && quotes != 2 * quoted_cells(chunk, &ends) => {
+                self.parse_quoted(chunk, batch)?
+            }
+            _ => self.parse_split(chunk, &ends, batch)?,
         }
         self.recorder.finish(batch)
     }
+}
+
+/// How many of the pieces before `ends` start and end in a quote. If there are no other quotes, they
+/// are the cells.
+fn quoted_cells(chunk: &[u8], ends: &[u32]) -> usize {
+    let starts = [0].into_iter().chain(ends.iter().map(|end| end + 1));
+    starts
+        .zip(ends)
+        .filter(|&(start, &end)| matches!(chunk[start as usize..end as usize], [b'"', .., b'"']))
+        .count()
 }

@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, Fault};
 use super::chunks::{Parser, whole_lines};
-use super::fields::Recorder;
+use super::recorder::Recorder;
 use crate::trace::{Layout, Token, Tokens};
 
 pub(super) struct Words<'a> {
@@ -39,6 +39,7 @@ impl Parser for Words<'_> {
             }
         }
         let fault = tokens.fault.map(|fault| fault.explain());
+        self.recorder.finish(batch)?;
         fault.map_or(Ok(()), |(cause, mend)| Err(Fault::new(batch.line_ends, cause).help(mend)))
     }
 }

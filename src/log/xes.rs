@@ -3,7 +3,8 @@
 use std::io::Read;
 
 use super::batch::{Batch, Fault};
-use super::fields::{Fields, Recorder};
+use super::fields::Fields;
+use super::recorder::Recorder;
 use crate::base::{Alphabet, OrderedSet, Set, Tag, attribute, read_xml};
 
 const CASE_NAME: &str = "case:concept:name";

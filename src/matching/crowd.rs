@@ -29,6 +29,15 @@ impl Matcher {
         self.engine.as_ref().map_or(0, |engine| size(&engine.crowd))
     }
 
+    /// Loads the first rows of those traces that exist, so that the cache misses overlap.
+    pub(crate) fn fetch_from_crowd(&self, traces: &[u32]) {
+        let Ok(engine) = &self.engine else { return };
+        let rows = traces.iter().filter_map(|&trace| {
+            engine.crowd.rows.get(trace as usize * engine.routing.part_count())
+        });
+        std::hint::black_box(rows.fold(0, |all, row| all | row));
+    }
+
     /// Takes a step that the table knows. If it is false, nothing has changed.
     #[inline]
     pub(crate) fn step_quickly(&mut self, trace: usize, letter: Letter) -> bool {

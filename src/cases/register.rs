@@ -1,0 +1,126 @@
+//! The cases by their keys.
+//!
+//! With a million cases, each look-up misses the cache twice, and that is most of the work of checking
+//! a log. So a group of records first loads all its slots and then all its entries, in loops with
+//! no branch, where the misses overlap.
+
+use std::hint::black_box;
+use std::ops::{Index, IndexMut};
+
+use crate::log::{KEY_SEPARATOR, Key};
+
+pub(super) struct Register<State> {
+    /// Open addressing, at most half full. A slot is a key's hash and one more than its number, or zero.
+    slots: Vec<[u32; 2]>,
+    entries: Vec<(Key, State)>,
+    /// The long keys.
+    text: Vec<u8>,
+}
+
+impl<State> Default for Register<State> {
+    fn default() -> Self {
+        Self { slots: vec![[0; 2]; 16], entries: Vec::new(), text: Vec::new() }
+    }
+}
+
+impl<State> Register<State> {
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn states(&self) -> impl Iterator<Item = &State> {
+        self.entries.iter().map(|entry| &entry.1)
+    }
+
+    pub fn memory(&self) -> usize {
+        size_of_val(&self.slots[..]) + size_of_val(&self.entries[..]) + self.text.len()
+    }
+
+    pub fn key(&self, case: usize) -> Option<Vec<u8>> {
+        Some(self.entries.get(case)?.0.bytes(&self.text))
+    }
+
+    /// With its parts joined by `+`, or else the name of the log.
+    pub fn name(&self, case: usize, log: &str) -> String {
+        let Some(key) = self.key(case).filter(|key| !key.is_empty()) else { return log.into() };
+        key.split(|&byte| byte == KEY_SEPARATOR)
+            .map(String::from_utf8_lossy)
+            .collect::<Vec<_>>()
+            .join("+")
+    }
+
+    /// The first slot from a hash's own that is empty, or has that hash and a case that `fits`.
+    #[inline]
+    fn probe(&self, hash: u32, fits: impl Fn(usize) -> bool) -> usize {
+        let mask = self.slots.len() - 1;
+        let mut at = hash as usize & mask;
+        while let [own, number @ 1..=u32::MAX] = self.slots[at]
+            && (own != hash || !fits(number as usize - 1))
+        {
+            at = (at + 1) & mask;
+        }
+        at
+    }
+
+    /// For each key, the case that is likely to have it, or one past the last. It also fetches that
+    /// case's entry, at both ends.
+    pub fn guess(
+        &self,
+        keys: impl Iterator<Item = Key>,
+        guesses: &mut Vec<u32>,
+        last_field: impl Fn(&State) -> u32,
+    ) {
+        guesses.clear();
+        guesses.extend(keys.map(Key::hash));
+        let mask = self.slots.len() - 1;
+        black_box(guesses.iter().fold(0, |all, &hash| all | self.slots[hash as usize & mask][1]));
+        guesses
+            .iter_mut()
+            .for_each(|hash| *hash = self.slots[self.probe(*hash, |_| true)][1].wrapping_sub(1));
+        let entries = guesses.iter().filter_map(|&case| self.entries.get(case as usize));
+        black_box(
+            entries.fold(0, |all, (key, state)| all | u32::from(key.is_long()) | last_field(state)),
+        );
+    }
+
+    #[inline]
+    pub fn has(&self, case: usize, key: Key, text: &[u8]) -> bool {
+        self.entries.get(case).is_some_and(|(own, _)| own.equals(&self.text, key, text))
+    }
+
+    /// The case of a key, and whether it is new, in which case it has `state`.
+    pub fn enter(&mut self, key: Key, text: &[u8], state: State) -> (usize, bool) {
+        let at = self.probe(key.hash(), |case| self.has(case, key, text));
+        if let Some(case) = self.slots[at][1].checked_sub(1) {
+            return (case as usize, false);
+        }
+        self.entries.push((key.moved(text, &mut self.text), state));
+        self.slots[at] = [key.hash(), self.entries.len() as u32];
+        if 2 * self.entries.len() > self.slots.len() {
+            let doubled = vec![[0; 2]; 2 * self.slots.len()];
+            for slot in
+                std::mem::replace(&mut self.slots, doubled).into_iter().filter(|slot| slot[1] > 0)
+            {
+                let at = self.probe(slot[0], |_| false);
+                self.slots[at] = slot;
+            }
+        }
+        (self.entries.len() - 1, true)
+    }
+}
+
+impl<State> Index<usize> for Register<State> {
+    type Output = State;
+
+    #[inline]
+    fn index(&self, case: usize) -> &State {
+        &self.entries[case].1
+    }
+}
+
+impl<State> IndexMut<usize> for Register<State> {
+    #[inline]
+    fn index_mut(&mut self, case: usize) -> &mut State {
+        &mut self.entries[case].1
+    }
+}
