@@ -16,8 +16,8 @@ use crate::matching::{Matcher, Outcome, Standing};
 
 pub(super) type Report<'a> = dyn FnMut(Case) -> ControlFlow<()> + Send + 'a;
 
-/// The records whose cases are fetched from memory together.
-const GROUP: usize = 128;
+/// How many records ahead a case is asked for from memory.
+const AHEAD: usize = 16;
 
 /// What is kept for a case, beside its rows in the matcher.
 #[derive(Clone, Copy)]
@@ -100,16 +100,19 @@ impl<'a> OpenCases<'a> {
     /// Returns whether to read on.
     pub fn take_batch(&mut self, batch: &Batch) -> bool {
         self.note_unmatched(batch);
-        let mut guesses = Vec::new();
-        for group in batch.records.chunks(GROUP) {
-            self.cases
-                .guess(group.iter().map(|record| record.key), &mut guesses, |state| state.stop);
-            self.matcher.fetch_from_crowd(&guesses);
-            for (record, &guess) in group.iter().zip(&guesses) {
-                let is_right = self.cases.has(guess as usize, record.key, &batch.text);
-                let case = if is_right { guess as usize } else { self.case_of(batch, record) };
-                self.take(batch, record, case);
+        let mut guesses = [usize::MAX; AHEAD];
+        for (at, record) in batch.records.iter().enumerate() {
+            let guess = guesses[at % AHEAD];
+            if let Some(far) = batch.records.get(at + 2 * AHEAD) {
+                self.cases.prefetch_slot(far.key);
             }
+            if let Some(near) = batch.records.get(at + AHEAD) {
+                guesses[at % AHEAD] = self.cases.guess(near.key);
+                self.matcher.prefetch_from_crowd(guesses[at % AHEAD]);
+            }
+            let is_right = self.cases.has(guess, record.key, &batch.text);
+            let case = if is_right { guess } else { self.case_of(batch, record) };
+            self.take(batch, record, case);
         }
         self.goes_on(0)
     }

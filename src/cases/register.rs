@@ -1,21 +1,24 @@
 //! The cases by their keys.
 //!
 //! With a million cases, each look-up misses the cache twice, and that is most of the work of checking
-//! a log. So a group of records first loads all its slots and then all its entries, in loops with
-//! no branch, where the misses overlap.
+//! a log. So its slot is asked for well ahead, and then its entry.
 
-use std::hint::black_box;
 use std::ops::{Index, IndexMut};
 
+use crate::base::prefetch;
 use crate::log::{KEY_SEPARATOR, Key};
 
 pub(super) struct Register<State> {
     /// Open addressing, at most half full. A slot is a key's hash and one more than its number, or zero.
     slots: Vec<[u32; 2]>,
-    entries: Vec<(Key, State)>,
+    entries: Vec<Entry<State>>,
     /// The long keys.
     text: Vec<u8>,
 }
+
+/// One line of the cache, and never part of two.
+#[repr(align(64))]
+struct Entry<State>(Key, State);
 
 impl<State> Default for Register<State> {
     fn default() -> Self {
@@ -62,30 +65,22 @@ impl<State> Register<State> {
         at
     }
 
-    /// For each key, the case that is likely to have it, or one past the last. It also fetches that
-    /// case's entry, at both ends.
-    pub fn guess(
-        &self,
-        keys: impl Iterator<Item = Key>,
-        guesses: &mut Vec<u32>,
-        last_field: impl Fn(&State) -> u32,
-    ) {
-        guesses.clear();
-        guesses.extend(keys.map(Key::hash));
-        let mask = self.slots.len() - 1;
-        black_box(guesses.iter().fold(0, |all, &hash| all | self.slots[hash as usize & mask][1]));
-        guesses
-            .iter_mut()
-            .for_each(|hash| *hash = self.slots[self.probe(*hash, |_| true)][1].wrapping_sub(1));
-        let entries = guesses.iter().filter_map(|&case| self.entries.get(case as usize));
-        black_box(
-            entries.fold(0, |all, (key, state)| all | u32::from(key.is_long()) | last_field(state)),
-        );
+    #[inline]
+    pub fn prefetch_slot(&self, key: Key) {
+        prefetch(&self.slots[key.hash() as usize & (self.slots.len() - 1)]);
+    }
+
+    /// The case that is likely to have a key, or one that does not exist. It prefetches that case.
+    #[inline]
+    pub fn guess(&self, key: Key) -> usize {
+        let case = self.slots[self.probe(key.hash(), |_| true)][1].wrapping_sub(1) as usize;
+        self.entries.get(case).into_iter().for_each(prefetch);
+        case
     }
 
     #[inline]
     pub fn has(&self, case: usize, key: Key, text: &[u8]) -> bool {
-        self.entries.get(case).is_some_and(|(own, _)| own.equals(&self.text, key, text))
+        self.entries.get(case).is_some_and(|Entry(own, _)| own.equals(&self.text, key, text))
     }
 
     /// The case of a key, and whether it is new, in which case it has `state`.
@@ -94,7 +89,7 @@ impl<State> Register<State> {
         if let Some(case) = self.slots[at][1].checked_sub(1) {
             return (case as usize, false);
         }
-        self.entries.push((key.moved(text, &mut self.text), state));
+        self.entries.push(Entry(key.moved(text, &mut self.text), state));
         self.slots[at] = [key.hash(), self.entries.len() as u32];
         if 2 * self.entries.len() > self.slots.len() {
             let doubled = vec![[0; 2]; 2 * self.slots.len()];

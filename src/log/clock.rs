@@ -74,7 +74,7 @@ type Text = SmallVec<[u8; 24]>;
 
 impl Memory {
     /// The time, if it is in the same minute.
-    #[inline]
+    #[inline(always)]
     pub fn recall(&self, text: &[u8]) -> Option<Nanoseconds> {
         let (before, after, start) = self.minute.as_ref()?;
         let (seconds, len) = seconds(text.strip_prefix(&before[..])?)?;

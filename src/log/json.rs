@@ -218,13 +218,13 @@ impl<'p, 'de> Picker<'p, '_, 'de> {
         match (purpose, raw.get()) {
             (Use::Field(_), "null") | (Use::Nothing, _) => {}
             (Use::Field(at), text) => {
-                self.values[at] = match text
-                    .strip_prefix('"')
-                    .and_then(|rest| rest.strip_suffix('"'))
-                {
-                    Some(inner) if inner.contains('\\') => Cow::Owned(serde_json::from_str(text)?),
-                    inner => inner.unwrap_or(text).into(),
-                }
+                self.values[at] =
+                    match text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+                        Some(inner) if inner.bytes().any(|byte| byte == b'\\') => {
+                            Cow::Owned(serde_json::from_str(text)?)
+                        }
+                        inner => inner.unwrap_or(text).into(),
+                    }
             }
             (Use::Within(prefix), text) if text.starts_with(['{', '[']) => {
                 raw.deserialize_any(Picker { paths: self.paths, prefix, values: self.values })?

@@ -17,7 +17,7 @@ pub(crate) struct Key([u64; 2]);
 
 impl Key {
     /// A long key is added to `text`.
-    #[inline]
+    #[inline(always)]
     pub fn new(bytes: &[u8], text: &mut Vec<u8>) -> Self {
         let len = bytes.len();
         // Two loads that overlap are quicker than a copy of any length.

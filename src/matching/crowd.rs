@@ -3,7 +3,7 @@
 use super::engine::Position;
 use super::matcher::Matcher;
 use super::table::{Row, is_plain};
-use crate::base::Letter;
+use crate::base::{Letter, prefetch};
 
 impl Matcher {
     /// Adds a trace at its start. They are numbered from 0.
@@ -29,17 +29,19 @@ impl Matcher {
         self.engine.as_ref().map_or(0, |engine| size(&engine.crowd))
     }
 
-    /// Loads the first rows of those traces that exist, so that the cache misses overlap.
-    pub(crate) fn fetch_from_crowd(&self, traces: &[u32]) {
+    #[inline]
+    pub(crate) fn prefetch_from_crowd(&self, trace: usize) {
         let Ok(engine) = &self.engine else { return };
-        let rows = traces.iter().filter_map(|&trace| {
-            engine.crowd.rows.get(trace as usize * engine.routing.part_count())
-        });
-        std::hint::black_box(rows.fold(0, |all, row| all | row));
+        engine
+            .crowd
+            .rows
+            .get(trace.wrapping_mul(engine.routing.part_count()))
+            .into_iter()
+            .for_each(prefetch);
     }
 
     /// Takes a step that the table knows. If it is false, nothing has changed.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn step_quickly(&mut self, trace: usize, letter: Letter) -> bool {
         let Ok(engine) = &mut self.engine else { return false };
         let (route, parts) =
