@@ -108,3 +108,58 @@ fn the_kernels_models_are_read_or_refused_by_name() {
         assert!(run.status == 2 && run.err.contains(guard), "{}", run.err);
     }
 }
+
+#[test]
+#[ignore = "needs the shared data"]
+fn every_case_of_the_process_logs_has_its_expected_fit_and_cost() {
+    for (folder, log, trees) in [
+        ("bpic2012", "log.xes.gz", &["_n20", "_n50"][..]),
+        ("receipt", "log.xes.gz", &["_n20", "_n50"]),
+        ("roadtraffic_variants", "log.xes.gz", &["_n20", "_n50"]),
+        ("sepsis", "log.csv.gz", &["_n20", "_n50"]),
+        ("synthetic_a42", "log.xes.gz", &[""]),
+    ] {
+        let path = |name: &str| shared(&format!("corpus/process/{folder}/{name}"));
+        let table = std::fs::read_to_string(path("expected.tsv")).unwrap();
+        for ((column, tree), ending) in
+            (2..).step_by(2).zip(trees).flat_map(|tree| [(tree, "ptml"), (tree, "txt")])
+        {
+            let results = flowexpr(
+                &[
+                    "match",
+                    &path(&format!("tree{tree}.{ending}")),
+                    &path(log),
+                    "--repair",
+                    "--json",
+                ],
+                "",
+            )
+            .json();
+            let ours = results.iter().map(|case| {
+                format!(
+                    "{} {} {}",
+                    case["trace"].as_str().unwrap(),
+                    u8::from(case["verdict"] == "accepted"),
+                    case["cost"]
+                )
+            });
+            let rows = table.lines().skip(1).map(|row| row.split('\t').collect::<Vec<_>>());
+            assert!(
+                ours.eq(rows.map(|row| format!("{} {} {}", row[0], row[column], row[column + 1]))),
+                "{folder}{tree}.{ending}"
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the shared data"]
+fn repeated_messages_of_a_real_sshd_count_as_failures() {
+    let log = shared("corpus/system/loghub/OpenSSH_2k.log.gz");
+    let verdicts = ["tries=5", "tries=6"].map(|tries| {
+        let results =
+            flowexpr(&["match", "examples/sshd.flow", &log, "-D", tries, "--json"], "").json();
+        results.into_iter().find(|case| case["trace"] == "24227").unwrap()["verdict"].clone()
+    });
+    assert_eq!(verdicts, ["rejected", "accepted"]);
+}

@@ -12,7 +12,7 @@ use jiff::tz::TimeZone;
 use super::open::OpenCases;
 use super::options::LogOptions;
 use super::results::{Case, Summary};
-use crate::base::{Diagnostic, Limits};
+use crate::base::{Diagnostic, Letter, Limits};
 use crate::flow::{Flow, Kind, walk};
 use crate::log::{Batch, Format, Nanoseconds, Reading, read};
 use crate::matching::Matcher;
@@ -60,11 +60,6 @@ fn locked<'a, T>(mutex: &'a Mutex<T>) -> MutexGuard<'a, T> {
 impl LogChecker {
     /// The limits are for each step of a case, and for each repair. The cases share the memory.
     pub fn new(flow: &Flow, mut options: LogOptions, limits: Limits) -> Self {
-        let fields = &mut options.fields;
-        fields.needs_time = options.sorts
-            || options.rules.tick.is_some()
-            || fields.time.is_some()
-            || fields.time_format.is_some();
         let mut has_wildcard = false;
         walk(flow, |part| {
             has_wildcard |= match part.kind() {
@@ -74,6 +69,17 @@ impl LogChecker {
             };
             part.facts().has_wildcard
         });
+        // A file may define flows that have no use for its tick.
+        let matcher = Matcher::new(flow, limits);
+        options
+            .rules
+            .tick
+            .take_if(|tick| !has_wildcard && matcher.letter(tick.event.as_str()) == Letter::OTHER);
+        let fields = &mut options.fields;
+        fields.needs_time = options.sorts
+            || options.rules.tick.is_some()
+            || fields.time.is_some()
+            || fields.time_format.is_some();
         let threads = options
             .threads
             .or_else(|| std::thread::available_parallelism().ok())
@@ -83,14 +89,7 @@ impl LogChecker {
         let repairer = options
             .repairs
             .then(|| Repairer::new(&goal, limits.memory((limits.memory / threads) as u64)));
-        Self {
-            matcher: Matcher::new(flow, limits),
-            repairer,
-            options,
-            has_wildcard,
-            threads,
-            summary: Summary::default(),
-        }
+        Self { matcher, repairer, options, has_wildcard, threads, summary: Summary::default() }
     }
 
     /// All the logs so far.

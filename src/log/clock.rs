@@ -16,6 +16,9 @@ const SECOND: i128 = 1_000_000_000;
 const UNITS: [(&str, i128); 5] =
     [("days", 86_400 * SECOND), ("s", SECOND), ("ms", 1_000_000), ("us", 1000), ("ns", 1)];
 
+/// The days from 1982 to 2064, as spreadsheets number them.
+const SERIALS: std::ops::Range<i64> = 30_000..60_000;
+
 /// Tried after RFC 3339 and plain numbers, each with every one of the [`CLOCKS`] after it.
 const DATES: [&str; 12] = [
     "%Y/%m/%d",
@@ -50,6 +53,8 @@ pub(super) enum Reading {
     Time(Nanoseconds),
     /// Its day and month could be either way round, and no timestamp has yet settled which.
     Ambiguous,
+    /// The log starts with a number that could count seconds, or the days of a spreadsheet.
+    MaybeDays,
     Unreadable,
 }
 
@@ -114,13 +119,18 @@ pub(super) struct Clock {
     unit: Option<i128>,
     /// Which of two patterns the log uses.
     order: OnceLock<usize>,
+    starts_with_a_serial: OnceLock<bool>,
     today: Date,
 }
 
 impl Clock {
-    /// `format` is a unit of numbers, or a pattern as for `strptime`.
-    pub fn new(format: Option<&str>) -> Self {
-        let unit = UNITS.iter().find(|unit| Some(unit.0) == format).map(|unit| unit.1);
+    /// `format` is a unit of numbers, or a pattern as for `strptime`. A `field` such as `time_ms`
+    /// names its unit.
+    pub fn new(format: Option<&str>, field: &str) -> Self {
+        let named = field
+            .rsplit_once(['_', ' ', '-', '.', '('])
+            .map(|(_, last)| last.trim_end_matches(')'));
+        let unit = UNITS.iter().find(|unit| Some(unit.0) == format.or(named)).map(|unit| unit.1);
         let forms = match format {
             Some(_) if unit.is_some() => vec![Form::Number],
             Some(pattern) => vec![Form::Pattern(pattern.into())],
@@ -141,6 +151,7 @@ impl Clock {
             forms,
             unit,
             order: OnceLock::new(),
+            starts_with_a_serial: OnceLock::new(),
             today: Offset::UTC.to_datetime(Timestamp::now()).date(),
         }
     }
@@ -149,7 +160,17 @@ impl Clock {
         for at in [last.form].into_iter().chain(0..self.forms.len()) {
             let time = match &self.forms[at] {
                 Form::Rfc3339 => rfc_3339(text),
-                Form::Number => self.number(text),
+                Form::Number => match self.number(text) {
+                    Some(time)
+                        if self.unit.is_none()
+                            && *self
+                                .starts_with_a_serial
+                                .get_or_init(|| SERIALS.contains(&(time / SECOND as i64))) =>
+                    {
+                        return Reading::MaybeDays;
+                    }
+                    time => time,
+                },
                 Form::Pattern(pattern) => self.patterned(pattern, text),
                 Form::EitherWay(patterns) => match self.order.get() {
                     Some(&order) => self.patterned(&patterns[order], text),

@@ -14,9 +14,12 @@ use super::fields::{Columns, Fields, listing};
 use super::recorder::Recorder;
 use crate::base::{Alphabet, OrderedSet};
 
+/// How many records are looked at for their fields.
+const MOST_SURVEYED: usize = 50;
+
 pub(super) struct Json<'a> {
     pub recorder: Recorder<'a>,
-    /// The fields of the first record.
+    /// The fields of the first records.
     pub names: Vec<String>,
     /// The ones that are read.
     paths: Vec<String>,
@@ -25,7 +28,7 @@ pub(super) struct Json<'a> {
 }
 
 impl<'a> Json<'a> {
-    /// The first record says which of the usual fields there are.
+    /// The first records say which of the usual fields there are.
     pub fn open(
         chunks: &mut Chunks,
         fields: &Fields,
@@ -42,7 +45,12 @@ impl<'a> Json<'a> {
         let record: Value =
             serde_json::from_slice(&text[first.clone()]).map_err(|error| fault(line, &error))?;
         let mut names = Vec::new();
-        list_paths(&record, "", &mut names);
+        let others = objects(text)
+            .skip(1)
+            .take(MOST_SURVEYED)
+            .flat_map(|other| serde_json::from_slice(&text[other]));
+        [record].into_iter().chain(others).for_each(|record| list_paths(&record, "", &mut names));
+        let names = Vec::from_iter(OrderedSet::from_iter(names));
         // A field that was asked for may be in later records only.
         let mut known = names.clone();
         let is_new = |name: &&str| !names.iter().any(|known| known.eq_ignore_ascii_case(name));

@@ -94,10 +94,12 @@ fn in_chunks(
             let mut chunks = chunks.lock().unwrap_or_else(PoisonError::into_inner);
             let (number, read, is_last) =
                 (pipeline.claim_block(), chunks.next(parser, &mut buffer), chunks.is_ended);
-            drop(chunks);
+            // The first chunk settles how times are written, so no other is parsed before it.
+            let first = (number == 0).then_some(chunks);
             batch.clear();
             let read = read.map_err(|error| Fault::new(0, error.to_string()));
             let parsed = read.and_then(|len| parser.parse(&buffer[..len], is_last, &mut batch));
+            drop(first);
             let goes_on = pipeline.commit(number, |(take, lines, result)| {
                 *result = parsed.map_err(|fault| Fault { line: *lines + fault.line, ..fault });
                 batch.first_line = *lines + 1;

@@ -31,17 +31,26 @@ impl<'a> Recorder<'a> {
         fields: &Fields,
         alphabet: &'a Alphabet,
     ) -> Self {
+        let numbered = || {
+            (0..)
+                .zip(alphabet.named())
+                .map(|(number, (event, letter))| (event.as_str().as_bytes(), (number, letter)))
+        };
         Self {
             key_name: joined(columns.key.iter().map(|&at| &names[at]), "+"),
-            columns,
             allows_no_key: false,
             needs_time: fields.needs_time,
             names: alphabet.named().map(|(event, _)| event.clone()).collect(),
-            known: (0..)
-                .zip(alphabet.named())
-                .map(|(number, (event, letter))| (event.as_str().as_bytes(), (number, letter)))
+            // Spaces around a name count only where they tell two names apart.
+            known: numbered()
+                .map(|(name, number)| (name.trim_ascii(), number))
+                .chain(numbered())
                 .collect(),
-            clock: Clock::new(fields.time_format.as_deref()),
+            clock: Clock::new(
+                fields.time_format.as_deref(),
+                columns.time.map_or("", |at| &names[at]),
+            ),
+            columns,
         }
     }
 
@@ -80,10 +89,11 @@ impl<'a> Recorder<'a> {
                 format!("this record has no `{}`, so its case is not known", self.key_name),
             ));
         }
-        let (event, letter) = match self.known.get(name) {
-            Some(&(number, letter)) => ([number, 0], letter),
-            None => (unknown(name, line, &mut batch.text)?, Letter::OTHER),
-        };
+        let (event, letter) =
+            match self.known.get(name).or_else(|| self.known.get(name.trim_ascii())) {
+                Some(&(number, letter)) => ([number, 0], letter),
+                None => (unknown(name, line, &mut batch.text)?, Letter::OTHER),
+            };
         let times = match times.map(&value).filter(|text| !text.is_empty()) {
             None => has_event.into(),
             Some(text) => String::from_utf8_lossy(text)
@@ -116,7 +126,15 @@ impl<'a> Recorder<'a> {
                 return Err(Fault::new(batch.records[record].line, cause)
                     .help("give its form, as in `--time-format '%d/%m/%Y %H:%M'`"));
             }
-            Reading::Unreadable => batch.last_time.is_unreadable = true,
+            Reading::MaybeDays if self.needs_time => {
+                let cause = format!(
+                    "the time {} could count seconds, or the days of a spreadsheet",
+                    String::from_utf8_lossy(text)
+                );
+                return Err(Fault::new(batch.records[record].line, cause)
+                    .help("give its unit: `--time-format s` or `--time-format days`"));
+            }
+            Reading::Unreadable | Reading::MaybeDays => batch.last_time.is_unreadable = true,
         }
         Ok(())
     }

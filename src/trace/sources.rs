@@ -20,9 +20,10 @@ pub(super) fn text_of<'a>(bytes: impl Read + Send + 'a) -> (Source<'a>, Vec<u8>)
             true => Box::new(Gzip(MultiGzDecoder::new(bytes))),
             false => Box::new(bytes),
         };
-        let mut text = BufReader::new(decode(bytes));
-        let start = text.fill_buf()?.to_vec();
-        Ok((Box::new(text) as Source, start))
+        // The decoder hands over its first bytes a few at a time, so the start is decoded apart.
+        let (mut bytes, mut start) = (BufReader::new(bytes), Vec::new());
+        decode(bytes.fill_buf()?).read_to_end(&mut start)?;
+        Ok((Box::new(decode(bytes)) as Source, start))
     };
     opened().unwrap_or_else(|error| (Box::new(Broken(error)), Vec::new()))
 }
