@@ -4,6 +4,7 @@
 //! - A [`Flow`] is parsed, built, or taken from a [`Spec`] file.
 //! - A [`Matcher`] follows a trace through it, event by event or from a file.
 //! - A [`LogChecker`] follows the many cases of a log, and a [`Repairer`] mends those that fail.
+//! - A [`Monitor`] watches a spec's properties step by step, and a [`LogMonitor`] over a log.
 //! - [`Flow::subset_of`] and its kin decide claims, each to a [`Decision`].
 //! - A [`Diagram`] draws it.
 //!
@@ -33,6 +34,7 @@ mod import;
 mod log;
 mod logic;
 mod matching;
+mod monitor;
 mod prove;
 mod render;
 mod repair;
@@ -49,8 +51,9 @@ pub use cases::{Case, Deviation, LogChecker, LogOptions, Remark, Summary, Varian
 pub use flow::Flow;
 pub use log::Format;
 pub use matching::{Matcher, Outcome, Place, Report, Tally, TraceOptions};
+pub use monitor::{Compliance, Evidence, LogMonitor, Monitor, Notice, Standing, Step, Value, Violation};
 pub use prove::{Decision, Fault, Method, Moment, Timeline, Verdict, Witness};
-pub use render::{Diagram, DrawOptions, Export, Form};
+pub use render::{Diagram, DrawOptions, Export, Form, MonitorCode, Observer};
 pub use repair::{Edit, Repair, Repairer};
-pub use spec::{Check, Loader, Spec};
+pub use spec::{Check, Loader, Property, Spec};
 pub use trace::Input;

@@ -1,9 +1,11 @@
 //! Automata that are explored on demand, constructions on them, and the search.
 
+mod described;
 mod inclusion;
 mod nfa;
 mod partition;
 mod search;
+mod simulation;
 mod subsets;
 mod walker;
 

@@ -66,6 +66,8 @@ pub enum Limit {
     Length,
     /// The arithmetic of a proof needed more than 128 bits, or endless case splits.
     Overflow,
+    /// The automaton of a formula has too many states or letters to list.
+    Observer,
     /// A witness did not replay, or an invariant did not pass its check. That is a bug, and no verdict rests on it.
     Replay,
 }
@@ -80,6 +82,7 @@ impl fmt::Display for Limit {
             Self::Unbounded => f.write_str("the states to search have no bound"),
             Self::Length => f.write_str("the trace has more than 2^64 events"),
             Self::Overflow => f.write_str("the arithmetic grew too large"),
+            Self::Observer => f.write_str("the automaton of the formula is too large to list"),
             Self::Replay => f.write_str(
                 "a witness or an invariant failed its check, which is a bug in flowexpr",
             ),

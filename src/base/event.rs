@@ -92,7 +92,7 @@ impl fmt::Display for Event {
 }
 
 /// Some events, or every event but some.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct EventSet {
     listed: Arc<[Event]>,
     is_complement: bool,

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use smallvec::SmallVec;
 
+use super::feeding::Follower;
 use super::options::LogOptions;
 use super::partial::PartialKeys;
 use super::register::Register;
@@ -97,39 +98,8 @@ impl<'a> OpenCases<'a> {
         }
     }
 
-    /// Returns whether to read on.
-    pub fn take_batch(&mut self, batch: &Batch) -> bool {
-        self.note_unmatched(batch);
-        let mut guesses = [usize::MAX; AHEAD];
-        for (at, record) in batch.records.iter().enumerate() {
-            let guess = guesses[at % AHEAD];
-            if let Some(far) = batch.records.get(at + 2 * AHEAD) {
-                self.cases.prefetch_slot(far.key);
-            }
-            if let Some(near) = batch.records.get(at + AHEAD) {
-                guesses[at % AHEAD] = self.cases.guess(near.key);
-                self.matcher.prefetch_from_crowd(guesses[at % AHEAD]);
-            }
-            let is_right = self.cases.has(guess, record.key, &batch.text);
-            let case = if is_right { guess } else { self.case_of(batch, record) };
-            self.take(batch, record, case);
-        }
-        self.goes_on(0)
-    }
-
-    pub fn note_unmatched(&mut self, batch: &Batch) {
-        if let Some((line, text)) = &batch.first_unmatched {
-            self.summary.unmatched.note(
-                batch.unmatched,
-                self.name,
-                batch.first_line + line,
-                || text.clone(),
-            );
-        }
-    }
-
     /// Whether all is well, with these bytes held besides.
-    pub fn goes_on(&mut self, held: usize) -> bool {
+    fn goes_on(&mut self, held: usize) -> bool {
         let own = self.cases.memory()
             + 200 * self.stops.len()
             + self.variants.as_ref().map_or(0, Variants::memory);
@@ -190,7 +160,7 @@ impl<'a> OpenCases<'a> {
     #[cold]
     fn broadcast(&mut self, batch: &Batch, record: &Record) {
         let (part, key_of) = (record.key.bytes(&batch.text), |case| self.cases.key(case));
-        let Some(fitting) = self.partial_keys.fitting(&part, record.missing, key_of) else {
+        let Some(fitting) = self.partial_keys.fitting(part, record.missing, key_of) else {
             return;
         };
         fitting.retain(|&case| self.cases[case].stop == 0);
@@ -284,5 +254,43 @@ impl<'a> OpenCases<'a> {
         {
             self.halt = Some(None);
         }
+    }
+}
+
+impl Follower for OpenCases<'_> {
+    fn preview(&mut self, batch: &Batch, held: usize) -> bool {
+        self.summary.unmatched.note_unmatched(batch, self.name);
+        self.goes_on(held)
+    }
+
+    fn take_batch(&mut self, batch: &Batch) -> bool {
+        let mut guesses = [usize::MAX; AHEAD];
+        for (at, record) in batch.records.iter().enumerate() {
+            let guess = guesses[at % AHEAD];
+            if let Some(far) = batch.records.get(at + 2 * AHEAD) {
+                self.cases.prefetch_slot(far.key);
+            }
+            if let Some(near) = batch.records.get(at + AHEAD) {
+                guesses[at % AHEAD] = self.cases.guess(near.key);
+                self.matcher.prefetch_from_crowd(guesses[at % AHEAD]);
+            }
+            let is_right = self.cases.has(guess, record.key, &batch.text);
+            let case = if is_right { guess } else { self.case_of(batch, record) };
+            self.take(batch, record, case);
+        }
+        self.goes_on(0)
+    }
+
+    fn take_record(&mut self, batch: &Batch, record: &Record) {
+        let case = self.case_of(batch, record);
+        self.take(batch, record, case);
+    }
+
+    fn latest(&self) -> Option<Nanoseconds> {
+        self.timing.as_ref()?.latest
+    }
+
+    fn run_clocks(&mut self, now: Nanoseconds) {
+        self.tick_until(now);
     }
 }

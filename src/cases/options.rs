@@ -2,25 +2,28 @@
 
 use std::num::NonZero;
 
-use crate::log::{Fields, Format};
+use crate::log::{Fields, Format, Need};
 use crate::spec::{Rules, Spec};
 use crate::trace::{Input, Layout};
+
+/// More threads than this only wait for their turn.
+const MOST_THREADS: usize = 6;
 
 /// How to read a log. By default its name tells its format, and its fields have the usual names.
 #[derive(Clone, Debug, Default)]
 pub struct LogOptions {
-    pub(super) format: Option<Format>,
-    pub(super) fields: Fields,
-    pub(super) rules: Rules,
-    pub(super) layout: Layout,
-    pub(super) sorts: bool,
-    pub(super) ignores_unknown: bool,
-    pub(super) allows_incomplete: bool,
-    pub(super) repairs: bool,
-    pub(super) keeps_variants: bool,
-    pub(super) is_live: bool,
-    pub(super) most_failures: Option<u64>,
-    pub(super) threads: Option<NonZero<usize>>,
+    pub(crate) format: Option<Format>,
+    pub(crate) fields: Fields,
+    pub(crate) rules: Rules,
+    pub(crate) layout: Layout,
+    pub(crate) sorts: bool,
+    pub(crate) ignores_unknown: bool,
+    pub(crate) allows_incomplete: bool,
+    pub(crate) repairs: bool,
+    pub(crate) keeps_variants: bool,
+    pub(crate) is_live: bool,
+    pub(crate) most_failures: Option<u64>,
+    pub(crate) threads: Option<NonZero<usize>>,
 }
 
 impl LogOptions {
@@ -115,17 +118,29 @@ impl LogOptions {
                 || self.names_a_field())
     }
 
-    pub(super) fn names_a_field(&self) -> bool {
+    pub(crate) fn thread_count(&self) -> usize {
+        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
+        threads.map_or(1, NonZero::get).min(MOST_THREADS)
+    }
+
+    /// Timestamps must be read if the caller needs them, or an option is about them.
+    pub(crate) fn need_time(&mut self, is_needed: bool) {
+        let Fields { time, time_format, needs_time, .. } = &mut self.fields;
+        *needs_time = is_needed || self.sorts || time.is_some() || time_format.is_some();
+    }
+
+    pub(crate) fn names_a_field(&self) -> bool {
         let Fields { event, key, time, .. } = &self.fields;
         event.is_some() || key.is_some() || time.is_some()
     }
 
-    pub(super) fn format_of(&self, input: &Input) -> Format {
+    pub(crate) fn format_of(&self, input: &Input) -> Format {
         let is_words = self.layout.has_trace_per_line || self.layout.has_event_per_character;
+        let compares_fields = self.fields.values.iter().flatten().any(|wanted| wanted.need == Need::Field);
         let is_raw = !self.rules.patterns.is_empty() && self.fields.event.is_none();
         (self.format.or(is_words.then_some(Format::Words)).or_else(|| Format::by_name(input)))
             .or(is_raw.then_some(Format::Raw))
             .or_else(|| Format::by_content(input))
-            .unwrap_or(if self.names_a_field() { Format::Table } else { Format::Words })
+            .unwrap_or(if self.names_a_field() || compares_fields { Format::Table } else { Format::Words })
     }
 }

@@ -5,7 +5,7 @@ use crate::log::KEY_SEPARATOR;
 
 /// For each set of missing parts that has come up, the cases by what is left of their keys.
 #[derive(Default)]
-pub(super) struct PartialKeys(Map<u32, Index>);
+pub(crate) struct PartialKeys(Map<u32, Index>);
 
 #[derive(Default)]
 struct Index {

@@ -5,10 +5,10 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::base::prefetch;
+use crate::base::{joined, prefetch};
 use crate::log::{KEY_SEPARATOR, Key};
 
-pub(super) struct Register<State> {
+pub(crate) struct Register<State> {
     /// Open addressing, at most half full. A slot is a key's hash and one more than its number, or zero.
     slots: Vec<[u32; 2]>,
     entries: Vec<Entry<State>>,
@@ -19,6 +19,11 @@ pub(super) struct Register<State> {
 /// One line of the cache, and never part of two.
 #[repr(align(64))]
 struct Entry<State>(Key, State);
+
+fn name(key: &[u8], log: &str) -> String {
+    let parts = key.split(|&byte| byte == KEY_SEPARATOR).map(String::from_utf8_lossy);
+    if key.is_empty() { log.into() } else { joined(parts, "+") }
+}
 
 impl<State> Default for Register<State> {
     fn default() -> Self {
@@ -40,16 +45,19 @@ impl<State> Register<State> {
     }
 
     pub fn key(&self, case: usize) -> Option<Vec<u8>> {
-        Some(self.entries.get(case)?.0.bytes(&self.text))
+        Some(self.entries.get(case)?.0.bytes(&self.text).to_vec())
     }
 
     /// With its parts joined by `+`, or else the name of the log.
     pub fn name(&self, case: usize, log: &str) -> String {
-        let Some(key) = self.key(case).filter(|key| !key.is_empty()) else { return log.into() };
-        key.split(|&byte| byte == KEY_SEPARATOR)
-            .map(String::from_utf8_lossy)
-            .collect::<Vec<_>>()
-            .join("+")
+        name(self.entries.get(case).map_or(&[], |entry| entry.0.bytes(&self.text)), log)
+    }
+
+    /// A case's state, and a way to get its name meanwhile.
+    #[inline]
+    pub fn with_name(&mut self, case: usize, log: &str) -> (&mut State, impl Fn() -> String) {
+        let (Entry(key, state), text) = (&mut self.entries[case], &self.text);
+        (state, move || name(key.bytes(text), log))
     }
 
     /// The first slot from a hash's own that is empty, or has that hash and a case that `fits`.

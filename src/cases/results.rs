@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::base::{Event, EventSet, Word};
+use crate::base::{Diagnostic, Event, EventSet, Word};
+use crate::log::Batch;
 use crate::matching::{Outcome, Tally};
 use crate::repair::Repair;
 
@@ -63,6 +64,19 @@ pub struct Remark {
 }
 
 impl Remark {
+    pub(crate) fn note_unmatched(&mut self, batch: &Batch, file: &str) {
+        if let Some((line, text)) = &batch.first_unmatched {
+            self.note(batch.unmatched, file, batch.first_line + line, || text.clone());
+        }
+    }
+
+    /// The error for a log that has only such lines, if any. `listing` names its fields.
+    pub(crate) fn nothing_read(&self, file: &str, listing: Option<String>) -> Diagnostic {
+        let example = (self.count > 0).then(|| format!("line {} is no event: {:?}", self.line, self.example));
+        let error = Diagnostic::new(format!("there is nothing to check: no event was read from {file}"));
+        example.into_iter().chain(listing).fold(error, Diagnostic::help)
+    }
+
     pub(super) fn note(
         &mut self,
         count: u64,

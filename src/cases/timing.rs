@@ -1,7 +1,5 @@
 //! Ticks from timestamps: one at each multiple of the period after a case's first event.
 
-use std::time::Instant;
-
 use super::open::OpenCases;
 use crate::base::{Event, Letter};
 use crate::log::{Nanoseconds, Record};
@@ -15,8 +13,6 @@ pub(super) struct Timing {
     /// For each case that has begun, when that was, and the ticks that have been dealt with since.
     clocks: Vec<Option<(Nanoseconds, u64)>>,
     pub latest: Option<Nanoseconds>,
-    /// When the last batch came.
-    pub heard: Instant,
     pub has_written_ticks: bool,
 }
 
@@ -28,7 +24,6 @@ impl Timing {
             period: *nanoseconds,
             clocks: Vec::new(),
             latest: None,
-            heard: Instant::now(),
             has_written_ticks: false,
         }
     }
@@ -80,7 +75,7 @@ impl OpenCases<'_> {
     }
 
     /// Runs the clock of each case that is not finished on to `now`.
-    pub fn run_clocks(&mut self, now: Nanoseconds) {
+    pub fn tick_until(&mut self, now: Nanoseconds) {
         for case in 0..self.cases.len() {
             let Some(timing) = &self.timing else { return };
             let (due, letter, tick) = (timing.due(case, now), timing.letter, timing.event.clone());

@@ -120,6 +120,7 @@ pub(super) struct Clock {
     /// Which of two patterns the log uses.
     order: OnceLock<usize>,
     starts_with_a_serial: OnceLock<bool>,
+    first_unit: OnceLock<i128>,
     today: Date,
 }
 
@@ -152,8 +153,13 @@ impl Clock {
             unit,
             order: OnceLock::new(),
             starts_with_a_serial: OnceLock::new(),
+            first_unit: OnceLock::new(),
             today: Offset::UTC.to_datetime(Timestamp::now()).date(),
         }
+    }
+
+    pub fn unit_in_use(&self) -> Option<Nanoseconds> {
+        self.first_unit.get().map(|&unit| unit as Nanoseconds)
     }
 
     pub fn read(&self, text: &[u8], last: &mut Memory) -> Reading {
@@ -214,6 +220,7 @@ impl Clock {
                 .find(|unit| whole.abs() * unit < SECOND * 100_000_000_000)
         };
         let unit = self.unit.or_else(by_size)?;
+        self.first_unit.get_or_init(|| unit);
         let (mut digits, mut scale) = (0, 1);
         for digit in fraction.chars().take(18) {
             (digits, scale) = (10 * digits + i128::from(digit.to_digit(10)?), 10 * scale);

@@ -10,12 +10,15 @@ use serde_json::value::RawValue;
 
 use super::batch::{Batch, Fault};
 use super::chunks::{Chunks, Parser, line_ends, lines, whole_lines};
-use super::fields::{Columns, Fields, listing};
-use super::recorder::Recorder;
+use super::fields::{Fields, listing};
+use super::layouts::Layout;
+use super::recorder::{Events, Recorder};
 use crate::base::{Alphabet, OrderedSet};
 
 /// How many records are looked at for their fields.
 const MOST_SURVEYED: usize = 50;
+/// How many layouts are tried on a line, and how many are learnt from a chunk.
+const MOST_LAYOUTS: usize = 12;
 
 pub(super) struct Json<'a> {
     pub recorder: Recorder<'a>,
@@ -51,23 +54,15 @@ impl<'a> Json<'a> {
             .flat_map(|other| serde_json::from_slice(&text[other]));
         [record].into_iter().chain(others).for_each(|record| list_paths(&record, "", &mut names));
         let names = Vec::from_iter(OrderedSet::from_iter(names));
-        // A field that was asked for may be in later records only.
-        let mut known = names.clone();
-        let is_new = |name: &&str| !names.iter().any(|known| known.eq_ignore_ascii_case(name));
-        known.extend(fields.asked().filter(is_new).map(String::from).collect::<OrderedSet<_>>());
-        let found =
-            fields.among(&known).map_err(|cause| Fault::new(line, cause).help(listing(&names)))?;
+        let known = fields.added_to(&names);
+        let mut columns = (fields.among_added(&names, &known))
+            .map_err(|cause| Fault::new(line, cause).help(listing(&names)))?;
         let mut paths = OrderedSet::default();
-        let mut place = |at: &usize| paths.insert_full(known[*at].clone()).0;
-        let (event, key) = (
-            found.event.iter().map(&mut place).collect(),
-            found.key.iter().map(&mut place).collect(),
-        );
-        let columns = Columns { event, key, time: found.time.as_ref().map(place), times: None };
+        columns.places_mut().for_each(|at| *at = paths.insert_full(known[*at].clone()).0);
         let (paths, is_array) = (Vec::from_iter(paths), text[..first.start].contains(&b'['));
         let is_one_per_line = !is_array && line_ends(&text[first]) == 0;
         Ok(Self {
-            recorder: Recorder::new(columns, &paths, fields, alphabet),
+            recorder: Recorder::new(Events::InRows, columns, &paths, fields, alphabet),
             names,
             paths,
             is_array,
@@ -75,25 +70,58 @@ impl<'a> Json<'a> {
         })
     }
 
-    fn record<'t>(
-        &self,
-        text: &'t [u8],
-        line: u64,
-        values: &mut Vec<Cow<'t, str>>,
-        batch: &mut Batch,
-    ) -> Result<(), Fault> {
-        values.clear();
-        values.resize(self.paths.len(), Cow::Borrowed(""));
-        let text =
-            str::from_utf8(text).map_err(|_| Fault::new(line, "this record is not UTF-8"))?;
+    fn pick<'t>(&self, text: &'t [u8], line: u64) -> Result<Vec<Cow<'t, str>>, Fault> {
+        let mut values = vec![Cow::Borrowed(""); self.paths.len()];
+        let text = str::from_utf8(text).map_err(|_| Fault::new(line, "this record is not UTF-8"))?;
         let mut reader = serde_json::Deserializer::from_str(text);
-        let picker = Picker { paths: &self.paths, prefix: "", values };
-        reader
-            .deserialize_map(picker)
-            .and_then(|()| reader.end())
-            .map_err(|error| fault(line, &error))?;
-        if !self.recorder.push(batch, line, None, |at| values[at].as_bytes())? {
-            batch.note_unmatched(line, text.as_bytes());
+        let picker = Picker { paths: &self.paths, prefix: "", values: &mut values };
+        reader.deserialize_map(picker).and_then(|()| reader.end()).map_err(|error| fault(line, &error))?;
+        Ok(values)
+    }
+
+    #[inline(always)]
+    fn push<'v>(&self, text: &[u8], value: impl Fn(usize) -> &'v [u8], batch: &mut Batch) -> Result<(), Fault> {
+        if !self.recorder.push(batch, batch.line_ends, None, value)? {
+            batch.note_unmatched(batch.line_ends, text.trim_ascii_end());
+        }
+        Ok(())
+    }
+
+    fn record(&self, text: &[u8], batch: &mut Batch) -> Result<(), Fault> {
+        let values = self.pick(text, batch.line_ends)?;
+        self.push(text, |at| values[at].as_bytes(), batch)
+    }
+
+    fn parse_lines(&self, mut rest: &[u8], layouts: &mut Vec<Layout>, batch: &mut Batch) -> Result<(), Fault> {
+        let (mut values, mut lessons) = (vec![&rest[..0]; self.paths.len()], MOST_LAYOUTS);
+        if str::from_utf8(rest).is_err() {
+            (*layouts, lessons) = (Vec::new(), 0);
+        }
+        'lines: while !rest.is_empty() {
+            // `values` holds no field that the first layout lacks.
+            for at in 0..layouts.len() {
+                if let Some(after) = layouts[at].read(rest, &mut values) {
+                    self.push(&rest[..rest.len() - after.len()], |at| values[at], batch)?;
+                    (rest, batch.line_ends) = (after, batch.line_ends + 1);
+                    if at > 0 {
+                        layouts.swap(at, at - 1);
+                        values.fill(&[]);
+                    }
+                    continue 'lines;
+                }
+                values.fill(&[]);
+            }
+            let Some((line, len)) = lines(rest).next() else { break };
+            if !line.trim_ascii().is_empty() {
+                self.record(line, batch)?;
+                if lessons > 0 && rest[..len].ends_with(b"\n") {
+                    let pick = |probe: &[u8]| Some(self.pick(probe, 0).ok()?.into_iter().map(String::from).collect());
+                    layouts.truncate(MOST_LAYOUTS - 1);
+                    layouts.extend(Layout::of(&rest[..len], pick));
+                    lessons -= 1;
+                }
+            }
+            (rest, batch.line_ends) = (&rest[len..], batch.line_ends + 1);
         }
         Ok(())
     }
@@ -122,19 +150,16 @@ impl Parser for Json<'_> {
     }
 
     fn parse(&self, chunk: &[u8], is_last: bool, batch: &mut Batch) -> Result<(), Fault> {
-        let (mut values, mut read) = (Vec::new(), 0);
         if self.is_one_per_line {
-            for (line, _) in lines(chunk) {
-                if !line.trim_ascii().is_empty() {
-                    self.record(line, batch.line_ends, &mut values, batch)?;
-                }
-                batch.line_ends += 1;
-            }
+            let mut layouts = std::mem::take(&mut batch.layouts);
+            self.parse_lines(chunk, &mut layouts, batch)?;
+            batch.layouts = layouts;
             return self.recorder.finish(batch);
         }
+        let mut read = 0;
         for object in objects(chunk) {
             self.between(&chunk[std::mem::replace(&mut read, object.end)..object.start], batch)?;
-            self.record(&chunk[object.clone()], batch.line_ends, &mut values, batch)?;
+            self.record(&chunk[object.clone()], batch)?;
             batch.line_ends += line_ends(&chunk[object]);
         }
         self.between(&chunk[read..], batch)?;

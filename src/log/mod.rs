@@ -10,6 +10,7 @@ mod fields;
 mod format;
 mod json;
 mod key;
+mod layouts;
 mod raw;
 mod reader;
 mod recorder;
@@ -19,7 +20,7 @@ mod xes;
 
 pub(crate) use batch::{Batch, Record};
 pub(crate) use clock::Nanoseconds;
-pub(crate) use fields::Fields;
+pub(crate) use fields::{Fields, Need, Wanted};
 pub use format::Format;
 pub(crate) use key::{KEY_SEPARATOR, Key};
-pub(crate) use reader::{Reading, read};
+pub(crate) use reader::{Found, Reading, read};

@@ -7,7 +7,7 @@ use regex_automata::{Input, MatchKind, PatternID, PatternSet};
 use super::batch::{Batch, Fault};
 use super::chunks::{Parser, lines};
 use super::fields::{Fields, listing};
-use super::recorder::Recorder;
+use super::recorder::{Events, Recorder};
 use crate::base::{Alphabet, Event, OrderedSet};
 
 pub(super) struct Raw<'a> {
@@ -52,16 +52,14 @@ impl<'a> Raw<'a> {
         let named = all.group_info().all_names().filter_map(|(_, _, name)| name.map(String::from));
         let names = Vec::from_iter(named.collect::<OrderedSet<_>>());
         let mut columns = fields
-            .key_and_time(&names)
+            .beside_events(&names)
             .map_err(|cause| Fault::new(0, cause).help(listing(&names)))?;
         columns.times = names.iter().position(|name| name == "times");
-        let is_used = |at: usize| {
-            columns.key.contains(&at) || [columns.time, columns.times].contains(&Some(at))
-        };
+        let used: Vec<usize> = columns.places_mut().map(|at| *at).collect();
         let patterns = patterns.iter().map(|(event, text)| {
             let regex = build(&[text], MatchKind::LeftmostFirst)?;
             let group = |(at, name): (usize, &String)| {
-                regex.group_info().to_index(PatternID::ZERO, name).filter(|_| is_used(at))
+                regex.group_info().to_index(PatternID::ZERO, name).filter(|_| used.contains(&at))
             };
             Ok(Pattern {
                 event: event.clone(),
@@ -70,7 +68,7 @@ impl<'a> Raw<'a> {
             })
         });
         let patterns = patterns.collect::<Result<_, Fault>>()?;
-        let mut recorder = Recorder::new(columns, &names, fields, alphabet);
+        let mut recorder = Recorder::new(Events::Named, columns, &names, fields, alphabet);
         recorder.allows_no_key = true;
         Ok(Self { recorder, all, patterns })
     }

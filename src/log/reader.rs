@@ -4,11 +4,11 @@ use std::sync::{Mutex, PoisonError};
 
 use super::batch::{Batch, Fault};
 use super::chunks::{Chunks, Parser};
-use super::fields::{Columns, Fields, listing};
+use super::fields::{Fields, listing};
 use super::format::Format;
 use super::json::Json;
 use super::raw::Raw;
-use super::recorder::Recorder;
+use super::recorder::{Events, Recorder};
 use super::table::Table;
 use super::words::Words;
 use super::xes::Xes;
@@ -44,11 +44,11 @@ pub(crate) fn read(
     let found = |recorder: &Recorder| recorder.key_name.clone();
     let key_name = match format {
         Format::Words => {
-            let words = Words {
-                recorder: Recorder::new(Columns::default(), &[], fields, alphabet),
-                layout,
-            };
-            in_chunks(chunks, &words, 0, threads, take).map(|()| String::new())
+            let no_fields = |cause| Fault::new(0, cause).help("plain words have none; `--format` names another format");
+            fields.beside_events(&[]).map_err(no_fields).and_then(|columns| {
+                let recorder = Recorder::new(Events::Named, columns, &[], fields, alphabet);
+                in_chunks(chunks, &Words { recorder, layout }, 0, threads, take).map(|()| String::new())
+            })
         }
         Format::Table => Table::open(&mut chunks, fields, alphabet).and_then(|(table, lines)| {
             in_chunks(chunks, &table, lines, threads, take).map(|()| found(&table.recorder))

@@ -4,11 +4,20 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::batch::{Batch, Fault, Record};
+use super::batch::{Batch, Fault, Record, Shape};
 use super::clock::{Clock, Reading};
 use super::fields::{Columns, Fields};
 use super::key::{KEY_SEPARATOR, Key};
-use crate::base::{Alphabet, Event, Letter, Map, joined};
+use crate::base::{Alphabet, Letter, Map, joined};
+
+/// Where a format has its events.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Events {
+    /// In a field of a row or an object, if at all.
+    InRows,
+    /// Every step has one.
+    Named,
+}
 
 /// Makes records, whatever the format.
 pub(super) struct Recorder<'a> {
@@ -18,14 +27,19 @@ pub(super) struct Recorder<'a> {
     /// A record with no part of the key is then for every case, and not a mistake.
     pub allows_no_key: bool,
     needs_time: bool,
-    /// The events that the flow names, and the number and the letter of each.
-    names: Arc<[Event]>,
+    /// A record with no event is then a step too.
+    pub takes_every_record: bool,
+    shape: Arc<Shape>,
+    /// The columns of the cells.
+    kept: Vec<usize>,
+    /// The number and the letter of each event that was asked about.
     known: Map<&'a [u8], (u32, Letter)>,
     clock: Clock,
 }
 
 impl<'a> Recorder<'a> {
     pub fn new(
+        events: Events,
         columns: Columns,
         names: &[String],
         fields: &Fields,
@@ -36,11 +50,27 @@ impl<'a> Recorder<'a> {
                 .zip(alphabet.named())
                 .map(|(number, (event, letter))| (event.as_str().as_bytes(), (number, letter)))
         };
+        let mut kept = Vec::new();
+        let mut keep = |column: usize| {
+            kept.push(column);
+            kept.len() - 1
+        };
+        let places = columns.values.iter().map(|column| column.map(&mut keep)).collect();
+        let shape = Shape {
+            names: alphabet.named().map(|(event, _)| event.clone()).collect(),
+            has_events: events == Events::Named || !columns.event.is_empty(),
+            has_key: !columns.key.is_empty(),
+            has_times: columns.times.is_some(),
+            places,
+            width: kept.len(),
+        };
         Self {
+            takes_every_record: events == Events::InRows && fields.values.is_some(),
+            shape: shape.into(),
+            kept,
             key_name: joined(columns.key.iter().map(|&at| &names[at]), "+"),
             allows_no_key: false,
             needs_time: fields.needs_time,
-            names: alphabet.named().map(|(event, _)| event.clone()).collect(),
             // Spaces around a name count only where they tell two names apart.
             known: numbered()
                 .map(|(name, number)| (name.trim_ascii(), number))
@@ -64,7 +94,7 @@ impl<'a> Recorder<'a> {
         named: Option<&'v [u8]>,
         value: impl Fn(usize) -> &'v [u8],
     ) -> Result<bool, Fault> {
-        let Columns { event, key, time, times } = &self.columns;
+        let Columns { event, key, time, times, .. } = &self.columns;
         let joined_name: Vec<u8>;
         let name = match (named, &event[..]) {
             (Some(name), _) => name,
@@ -75,9 +105,10 @@ impl<'a> Recorder<'a> {
                 &joined_name
             }
         };
-        let has_event = named.is_some() || !name.is_empty();
+        let has_event = named.is_some() || !name.is_empty() || self.takes_every_record;
         let (stored_key, missing) = match key[..] {
             [only] => (Key::new(value(only), &mut batch.text), u32::from(value(only).is_empty())),
+            [] => (Key::EMPTY, 0),
             _ => joined_key(key.iter().map(|&at| value(at)), &mut batch.text),
         };
         if missing != 0 && !has_event {
@@ -89,11 +120,13 @@ impl<'a> Recorder<'a> {
                 format!("this record has no `{}`, so its case is not known", self.key_name),
             ));
         }
-        let (event, letter) =
-            match self.known.get(name).or_else(|| self.known.get(name.trim_ascii())) {
-                Some(&(number, letter)) => ([number, 0], letter),
-                None => (unknown(name, line, &mut batch.text)?, Letter::OTHER),
-            };
+        let known = || self.known.get(name).or_else(|| self.known.get(name.trim_ascii()));
+        let (event, letter) = match self.shape.has_events.then(known) {
+            None => ([u32::MAX, 0], Letter::OTHER),
+            Some(Some(&(number, letter))) => ([number, 0], letter),
+            Some(None) => (unknown(name, line, &mut batch.text)?, Letter::OTHER),
+        };
+        batch.cells.extend(self.kept.iter().map(|&at| Key::new(value(at), &mut batch.text)));
         let times = match times.map(&value).filter(|text| !text.is_empty()) {
             None => has_event.into(),
             Some(text) => String::from_utf8_lossy(text)
@@ -141,7 +174,7 @@ impl<'a> Recorder<'a> {
 
     /// Completes a batch. A later timestamp in it may have shown which way round the day and the month are.
     pub fn finish(&self, batch: &mut Batch) -> Result<(), Fault> {
-        batch.names = self.names.clone();
+        (batch.shape, batch.time_unit) = (self.shape.clone(), self.clock.unit_in_use());
         for (record, text) in std::mem::take(&mut batch.undated) {
             self.date(batch, record, text.as_bytes())?;
         }

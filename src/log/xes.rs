@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::batch::{Batch, Fault};
 use super::fields::Fields;
-use super::recorder::Recorder;
+use super::recorder::{Events, Recorder};
 use crate::base::{Alphabet, OrderedSet, Set, Tag, attribute, read_xml};
 
 const CASE_NAME: &str = "case:concept:name";
@@ -37,11 +37,11 @@ impl From<String> for Fault {
 
 impl<'a> Xes<'a> {
     pub fn new(fields: &Fields, alphabet: &'a Alphabet) -> Result<Self, Fault> {
-        let names: OrderedSet<&str> = USUAL.into_iter().chain(fields.asked()).collect();
-        let names: Vec<String> = names.into_iter().map(String::from).collect();
-        let columns = fields.among(&names).map_err(|cause| Fault::new(0, cause))?;
+        let usual = USUAL.map(String::from);
+        let names = fields.added_to(&usual);
+        let columns = fields.among_added(&usual, &names).map_err(|cause| Fault::new(0, cause))?;
         let (seen, values, lines, cases, batch) = Default::default();
-        let recorder = Recorder::new(columns, &names, fields, alphabet);
+        let recorder = Recorder::new(Events::Named, columns, &names, fields, alphabet);
         Ok(Self { recorder, seen, names, values, lines, trace: None, event: None, cases, batch })
     }
 

@@ -1,6 +1,8 @@
 //! The values of an invariant's sums at which it is false, as polyhedra.
 
-use super::{Formula, Observer, Valuation};
+use super::formula::Logic;
+use super::invariant::{Condition, Fact};
+use super::{Observer, Valuation};
 use crate::arith::{Constraint, Linear, Polyhedron};
 use crate::base::{Budget, Letter, Limit, descend};
 use crate::syntax::ast::Comparison;
@@ -21,21 +23,21 @@ impl SymbolicStep<'_> {
     /// Where `formula` has this truth value.
     fn cases(
         &self,
-        formula: &Formula,
+        formula: &Condition,
         truth: bool,
         budget: &mut Budget,
     ) -> Result<Vec<Polyhedron>, Limit> {
         let mut cases = |formula, truth| descend(|| self.cases(formula, truth, budget));
         Ok(match formula {
-            Formula::Event(_) | Formula::Fluent(_) => {
+            Logic::Atom(Fact::Event(_) | Fact::Fluent(_)) => {
                 let is_so = self.observer.holds(formula, self.valuation, self.letter) == truth;
                 Vec::from_iter(is_so.then(Polyhedron::new))
             }
-            Formula::Compare(sum, comparison, constant) => {
+            Logic::Atom(Fact::Compare(sum, comparison, constant)) => {
                 compared(self.sums[*sum].minus(&Linear::number(*constant))?, *comparison, truth)?
             }
-            Formula::Not(operand) => cases(operand, !truth)?,
-            Formula::Iff(left, right) => {
+            Logic::Not(operand) => cases(operand, !truth)?,
+            Logic::Iff(left, right) => {
                 let sides = [
                     (cases(left, true)?, cases(right, truth)?),
                     (cases(left, false)?, cases(right, !truth)?),
@@ -43,10 +45,10 @@ impl SymbolicStep<'_> {
                 let [first, second] = sides.map(|(left, right)| both(&left, &right, budget));
                 [first?, second?].concat()
             }
-            Formula::And(operands) | Formula::Or(operands) => {
+            Logic::And(operands) | Logic::Or(operands) => {
                 let each = operands.iter().map(|operand| cases(operand, truth));
                 let each = each.collect::<Result<Vec<_>, _>>()?;
-                if matches!(formula, Formula::And(_)) == truth {
+                if matches!(formula, Logic::And(_)) == truth {
                     each.iter()
                         .try_fold(vec![Polyhedron::new()], |all, own| both(&all, own, budget))?
                 } else {

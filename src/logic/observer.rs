@@ -2,8 +2,9 @@
 
 use bit_set::BitSet;
 
-use super::{Formula, Invariant};
-use crate::base::{Alphabet, Letter, LetterSet, descend};
+use super::formula::Logic;
+use super::invariant::{Condition, Fact, Invariant};
+use crate::base::{Alphabet, Letter, LetterSet};
 
 /// The observer's state.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -25,9 +26,11 @@ impl<'a> Observer<'a> {
     /// The alphabet must tell apart [`Invariant::event_sets`].
     pub fn new(invariant: &'a Invariant, alphabet: &Alphabet) -> Self {
         let letters = |events| alphabet.letter_set(events);
+        let mut atoms = 0;
+        invariant.condition.each_atom(&mut |_| atoms += 1);
         Self {
             invariant,
-            cost: 1 + (invariant.condition.size() + invariant.fluents.len()) / 8,
+            cost: 1 + (2 * atoms + invariant.fluents.len()) / 8,
             events: invariant.events.iter().map(letters).collect(),
             switches: invariant
                 .fluents
@@ -68,18 +71,11 @@ impl<'a> Observer<'a> {
         self.holds(&self.invariant.condition, valuation, letter)
     }
 
-    pub(super) fn holds(&self, formula: &Formula, valuation: &Valuation, letter: Letter) -> bool {
-        let holds = |formula| descend(|| self.holds(formula, valuation, letter));
-        match formula {
-            Formula::Event(set) => self.events[*set].contains(letter),
-            Formula::Fluent(index) => valuation.fluents.contains(*index),
-            Formula::Compare(sum, comparison, constant) => {
-                comparison.holds(valuation.sums[*sum], *constant)
-            }
-            Formula::Not(operand) => !holds(operand),
-            Formula::And(operands) => operands.iter().all(holds),
-            Formula::Or(operands) => operands.iter().any(holds),
-            Formula::Iff(left, right) => holds(left) == holds(right),
-        }
+    pub(super) fn holds(&self, condition: &Condition, valuation: &Valuation, letter: Letter) -> bool {
+        Logic::holds(condition, &|fact| match *fact {
+            Fact::Event(set) => self.events[set].contains(letter),
+            Fact::Fluent(index) => valuation.fluents.contains(index),
+            Fact::Compare(sum, comparison, constant) => comparison.holds(valuation.sums[sum], constant),
+        })
     }
 }

@@ -40,6 +40,12 @@ impl Decision {
         self.verdict == Verdict::Holds
     }
 
+    /// The decision on both of two claims.
+    pub(super) fn and(self, other: Self) -> Self {
+        let explored = self.explored + other.explored;
+        if self.holds() || other.witness.is_some() { Self { explored, ..other } } else { Self { explored, ..self } }
+    }
+
     pub(super) fn bare(verdict: Verdict) -> Self {
         Self {
             verdict,
@@ -131,6 +137,10 @@ pub enum Fault {
     Forbidden,
     /// It is a run whose last step breaks the invariant.
     Violation,
+    /// It is a word of which the formula is false.
+    FalseOfWord,
+    /// It is a run that gets stuck, and of which the formula is false.
+    FalseOfDeadEnd,
     /// It is a run after which nothing can move.
     Deadlock,
     /// It is a run that cannot go on to a word.
@@ -155,6 +165,8 @@ impl fmt::Display for Fault {
             }
             Self::Forbidden => f.write_str("a run that ends in a forbidden piece"),
             Self::Violation => f.write_str("a run whose last step makes the formula false"),
+            Self::FalseOfWord => f.write_str("a word of which the formula is false"),
+            Self::FalseOfDeadEnd => f.write_str("a run that gets stuck with the formula false"),
             Self::Deadlock => f.write_str("a run that ends in a deadlock"),
             Self::CannotFinish => f.write_str("a run that can no longer finish"),
         }

@@ -13,6 +13,7 @@ mod portfolio;
 mod question;
 mod replay;
 mod safety;
+mod temporal;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -95,7 +96,10 @@ impl Check {
             Claim::Never(flow, piece) => prover.never(flow, piece, &self.fluents),
             Claim::DeadlockFree(flow) => prover.progresses(flow, Ending::Stuck, &self.fluents),
             Claim::CanFinish(flow) => prover.progresses(flow, Ending::Doomed, &self.fluents),
-            Claim::Satisfies(flow, invariant) => prover.always(flow, invariant),
+            Claim::Satisfies(flow, formula, tick) => match Invariant::of(formula) {
+                Some(invariant) => prover.always(flow, &invariant),
+                None => prover.satisfies(flow, formula, tick.as_ref()),
+            },
         };
         match (self.is_negated, decision.verdict) {
             (true, Verdict::Holds) => Decision { verdict: Verdict::Fails, ..decision },

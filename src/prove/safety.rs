@@ -43,7 +43,7 @@ impl Prover {
         })
     }
 
-    fn avoids(&self, flow: &Flow, bad_runs: &Flow) -> Conclusion {
+    pub fn avoids(&self, flow: &Flow, bad_runs: &Flow) -> Conclusion {
         self.words(&[Question {
             left: flow.clone().runs(),
             right: bad_runs.clone(),
@@ -51,7 +51,7 @@ impl Prover {
         }])
     }
 
-    fn may_be_run(&self, flow: &Flow, found: &Counterexample) -> bool {
+    pub fn may_be_run(&self, flow: &Flow, found: &Counterexample) -> bool {
         Replay::new(flow, &found.word, self.limits).is_run() != Some(false)
     }
 }

@@ -1,5 +1,6 @@
-//! Pictures and exports. A flow becomes one [`Diagram`] or one [`Export`], and each format is written from that.
+//! Pictures and exports. A flow becomes one [`Diagram`], [`Export`] or [`Observer`], and each format is written from that.
 
+mod code;
 mod diagram;
 mod dot;
 mod elimination;
@@ -7,9 +8,12 @@ mod export;
 mod labels;
 mod machines;
 mod mermaid;
+mod observer;
 mod panels;
 mod svg;
 mod usage;
 
+pub use code::MonitorCode;
 pub use diagram::{Diagram, DrawOptions, Form};
 pub use export::Export;
+pub use observer::Observer;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::elaborator::{Elaborating, Elaborator, Frame};
 use super::events::Role;
 use super::program::Program;
+use super::rules::Tick;
 use crate::base::{Diagnostic, Event, EventSet, Set, Span, Word, descend};
 use crate::flow::{Bounds, Flow, Kind, Ownership};
-use crate::logic::Invariant;
+use crate::logic::{Formula, Invariant, Part, Quantity};
 use crate::syntax::ast;
 
 #[derive(Clone, Debug)]
@@ -19,7 +20,7 @@ pub(crate) enum Claim {
     Never(Flow, Flow),
     DeadlockFree(Flow),
     CanFinish(Flow),
-    Satisfies(Flow, Box<Invariant>),
+    Satisfies(Flow, Arc<Formula>, Option<Tick>),
 }
 
 /// A `check` statement, ready to [`decide`](Self::decide).
@@ -85,18 +86,38 @@ impl Elaborator<'_> {
             ast::Claim::DeadlockFree => Claim::DeadlockFree(left),
             ast::Claim::CanFinish => Claim::CanFinish(left),
             ast::Claim::Satisfies(formula) => {
-                Claim::Satisfies(left, self.invariant(formula, &frame)?.into())
+                let claimed = self.formula(formula, &Frame { role: Role::AsksAbout, ..frame })?;
+                self.refuse_undecidable(&claimed, formula.span)?;
+                Claim::Satisfies(left, claimed.into(), self.rules.tick.clone())
             }
         };
         self.warn_if_idle(&claim, &check.left);
         Ok(Check { line, text: check.text.clone(), is_negated: check.is_negated, claim, fluents })
     }
 
+    fn refuse_undecidable(&self, formula: &Formula, span: Span) -> Elaborating<()> {
+        let reads = |is_wanted: fn(&Quantity) -> bool| {
+            formula.has(|part| matches!(part, Part::Test(test) if test.quantities().any(is_wanted)))
+        };
+        let (cause, mend) = if reads(|quantity| matches!(quantity, Quantity::Field(_))) {
+            ("a flow has no fields to compare", "a claim is about events, fluents and counts")
+        } else if reads(Quantity::is_occurrence) || formula.has(|part| matches!(part, Part::Quantified(..))) {
+            ("a claim cannot compare the times of occurrences", "use a bound, as in `once[0,5s] e`")
+        } else if formula.has(|part| matches!(part, Part::Test(_))) && Invariant::of(formula).is_none() {
+            ("a claim can compare counts only in `always P`, with factors of 64 bits", "P has no temporal operator; `dc{ }` counts up to a bound")
+        } else if formula.has(Part::needs_a_clock) && self.rules.tick.is_none() {
+            ("this formula has a length of time, and the spec has no tick", "say how long one is: `tick t = 1s`")
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::at(span, cause).help(mend))
+    }
+
     /// A safety claim about events that its flow never has, or about one event, is likely a slip.
     fn warn_if_idle(&mut self, claim: &Claim, subject: &ast::Expr) {
         let (flow, asked) = match claim {
             Claim::Never(flow, piece) => (flow, vec![Ownership::default().of(piece)]),
-            Claim::Satisfies(flow, invariant) => (flow, invariant.event_sets()),
+            Claim::Satisfies(flow, formula, _) => (flow, formula.event_sets()),
             Claim::DeadlockFree(flow) | Claim::CanFinish(flow) => (flow, Vec::new()),
             _ => return,
         };

@@ -8,6 +8,7 @@ use super::claims::Check;
 use super::events::{EventLog, Role};
 use super::flows::{Instance, OpenMachine};
 use super::program::{Place, Program};
+use super::properties::Property;
 use super::rules::Rules;
 use super::spelling::suggestion;
 use crate::base::{Diagnostic, Event, Map, OrderedSet, Source, Span, grouped, joined};
@@ -22,6 +23,7 @@ pub(super) type Elaborating<T> = Result<T, Diagnostic>;
 
 pub(super) struct Elaborated {
     pub checks: Vec<Check>,
+    pub properties: Vec<Property>,
     pub warnings: Vec<Diagnostic>,
     pub rules: Rules,
     instances: Map<Instance, Flow>,
@@ -33,6 +35,8 @@ pub(super) struct Elaborated {
 pub(super) struct Frame<'p> {
     pub module: usize,
     pub bindings: Vec<(&'p str, i128)>,
+    /// The variables over occurrences, the outermost first.
+    pub occurrences: Vec<&'p str>,
     /// What it does to write an event here.
     pub role: Role,
 }
@@ -44,7 +48,7 @@ impl<'p> Frame<'p> {
             .map(|name| name.value.as_str())
             .zip(arguments.iter().copied())
             .collect();
-        Self { module, bindings, role: Role::Names }
+        Self { module, bindings, occurrences: Vec::new(), role: Role::Names }
     }
 
     pub fn top(module: usize) -> Self {
@@ -65,6 +69,8 @@ pub(super) struct Elaborator<'p> {
     pub events: EventLog,
     pub warnings: Vec<Diagnostic>,
     pub rules: Rules,
+    pub properties: Vec<Property>,
+    pub formula_depth: usize,
     expansion: usize,
 }
 
@@ -78,6 +84,8 @@ impl<'p> Elaborator<'p> {
             events: EventLog::new(known_events),
             warnings: Vec::new(),
             rules: Rules::default(),
+            properties: Vec::new(),
+            formula_depth: 0,
             expansion: 0,
         };
         for module in 0..program.modules.len() {
@@ -94,11 +102,13 @@ impl<'p> Elaborator<'p> {
             elaborator = Self::new(program, Some(elaborator.events.named))?;
             checks = elaborator.statements()?;
         }
+        let properties = elaborator.finish_properties();
         let of_syntax = program.modules.iter().flat_map(|module| module.warnings.clone());
         let warnings =
             of_syntax.chain(elaborator.review_spelling()?).chain(elaborator.warnings).collect();
         Ok(Elaborated {
             checks,
+            properties,
             warnings,
             rules: elaborator.rules,
             instances: elaborator.instances,
@@ -110,7 +120,18 @@ impl<'p> Elaborator<'p> {
         let fluents = Arc::new(self.plain_fluents()?);
         let mut checks = Vec::new();
         for module in 0..self.program.modules.len() {
-            let (mut line, mut counted) = (1, 0);
+            for (_, statement) in self.program.statements_of(module) {
+                if let Statement::Tick { event, nanoseconds } = statement {
+                    self.in_module(module, |own| own.tick(module, event, *nanoseconds))?;
+                }
+            }
+        }
+        for module in 0..self.program.modules.len() {
+            let (text, mut line, mut counted) = (&self.program.modules[module].source.text, 1, 0);
+            let mut line_of = |span: Span| {
+                line += text[std::mem::replace(&mut counted, span.start)..span.start].matches('\n').count();
+                line
+            };
             for (place, statement) in self.program.statements_of(module) {
                 self.in_module(module, |elaborator| {
                     match statement {
@@ -128,14 +149,11 @@ impl<'p> Elaborator<'p> {
                         Statement::Pattern { event, regex } => {
                             elaborator.pattern(module, event.as_ref(), regex)?
                         }
-                        Statement::Tick { event, nanoseconds } => {
-                            elaborator.tick(module, event, *nanoseconds)?
-                        }
                         Statement::Check(check) if module == Program::ROOT => {
-                            let text = &elaborator.program.modules[module].source.text;
-                            line += text[counted..check.keyword.start].matches('\n').count();
-                            counted = check.keyword.start;
-                            checks.push(elaborator.check(check, line, fluents.clone())?);
+                            checks.push(elaborator.check(check, line_of(check.keyword), fluents.clone())?);
+                        }
+                        Statement::Property(property) | Statement::Assertion(property) if module == Program::ROOT => {
+                            elaborator.property(property, line_of(property.name.span))?;
                         }
                         _ => {}
                     }

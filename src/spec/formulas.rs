@@ -1,181 +1,194 @@
-//! From formulas as written to invariants.
+//! From formulas as written to formulas with their names resolved. The frame's role says whether a
+//! flow must name their events.
 
 use super::elaborator::{Elaborating, Elaborator, Frame};
 use super::events::Role;
 use super::flows::{call_text, check_arity};
-use super::integers::calculate;
 use super::program::Program;
-use crate::base::{Diagnostic, EventSet, Set, Span, descend};
-use crate::logic::{Fluent, Formula, Invariant};
+use crate::base::{Diagnostic, EventSet, Set, Span, descend, joined};
+use crate::logic::runtime::gate::Window;
+use crate::logic::{Fluent, Formula, Invariant, Logic, Ordinal, Part, Qddc, Quantity, Stretch};
 use crate::syntax::ast::{
-    self, Arithmetic, Comparison, FormulaKind, Integer, IntegerKind, Name, Statement,
+    self, Comparison, FormulaKind, Integer, Name, QddcKind, Quantifier, Reach, Statement, Temporal,
 };
 
 /// Past the parser's own limit, only a `let` that leads back to itself gets this deep.
 const DEEPEST_FORMULA: usize = 2000;
-
-/// Where a formula stands.
-#[derive(Clone, Copy)]
-struct Position {
-    /// Above the `always`, where only conjunctions may stand.
-    is_outermost: bool,
-    depth: usize,
-}
-
-/// Counts with their factors, plus a constant.
-#[derive(Default)]
-struct Linear {
-    counts: Vec<(EventSet, i128)>,
-    constant: i128,
-}
-
-impl Linear {
-    fn plus(mut self, factor: i128, other: Self, span: Span) -> Elaborating<Self> {
-        let scaled = |value| calculate(Arithmetic::Multiply, factor, value, span);
-        self.constant = calculate(Arithmetic::Add, self.constant, scaled(other.constant)?, span)?;
-        for (events, own) in other.counts {
-            self.counts.push((events, scaled(own)?));
-        }
-        Ok(self)
-    }
-}
+/// A longer part has no place in a report.
+const LONGEST_NAME: usize = 100;
 
 impl Elaborator<'_> {
-    pub fn invariant(&mut self, formula: &ast::Formula, frame: &Frame) -> Elaborating<Invariant> {
-        let mut invariant = Invariant::default();
-        let condition = self.formula(
-            formula,
-            frame,
-            Position { is_outermost: true, depth: 0 },
-            &mut invariant,
-        )?;
-        Ok(Invariant { condition, ..invariant })
-    }
-
-    fn formula<'f>(
-        &mut self,
-        formula: &'f ast::Formula,
-        frame: &Frame<'f>,
-        position: Position,
-        atoms: &mut Invariant,
-    ) -> Elaborating<Formula> {
-        let span = formula.span;
-        self.expand(1, 0, span)?;
-        if position.depth > DEEPEST_FORMULA {
-            return Err(Diagnostic::at(span, "this formula is nested too deep")
+    pub fn formula<'f>(&mut self, formula: &'f ast::Formula, frame: &Frame<'f>) -> Elaborating<Formula> {
+        self.expand(1, 0, formula.span)?;
+        if self.formula_depth > DEEPEST_FORMULA {
+            return Err(Diagnostic::at(formula.span, "this formula is nested too deep")
                 .help("does a `let` lead back to itself?"));
         }
-        let same = Position { depth: position.depth + 1, ..position };
-        let inside = Position { is_outermost: false, ..same };
-        if let FormulaKind::Atom(name, arguments) = &formula.value
-            && let Some(defined) = self.defined_atom(name, arguments, frame, same, atoms)?
-        {
-            return Ok(defined);
-        }
-        let mut operand = |own: &mut Self, operand, frame: &Frame<'f>, position| {
-            descend(|| own.formula(operand, frame, position, atoms))
+        self.formula_depth += 1;
+        let resolved = descend(|| self.resolved(formula, frame));
+        self.formula_depth -= 1;
+        resolved
+    }
+
+    fn formulas<'f>(&mut self, all: &'f [ast::Formula], frame: &Frame<'f>) -> Elaborating<Vec<Formula>> {
+        all.iter().map(|each| self.formula(each, frame)).collect()
+    }
+
+    fn resolved<'f>(&mut self, formula: &'f ast::Formula, frame: &Frame<'f>) -> Elaborating<Formula> {
+        let part = match &formula.value {
+            FormulaKind::Constant(value) => return Ok(Logic::constant(*value)),
+            FormulaKind::Not(body) => return Ok(self.formula(body, frame)?.negated()),
+            FormulaKind::And(operands) => return self.formulas(operands, frame).map(Logic::And),
+            FormulaKind::Or(operands) => return self.formulas(operands, frame).map(Logic::Or),
+            FormulaKind::Implies(left, right) => {
+                return Ok(Logic::Or(vec![self.formula(left, frame)?.negated(), self.formula(right, frame)?]));
+            }
+            FormulaKind::Iff(left, right) => {
+                return Ok(Logic::Iff(self.formula(left, frame)?.into(), self.formula(right, frame)?.into()));
+            }
+            FormulaKind::Atom(name, arguments) => return self.atom(name, arguments, frame),
+            FormulaKind::Class(class) => {
+                return Ok(Logic::Atom(Part::Events(self.event_set(class, frame, frame.role)?)));
+            }
+            FormulaKind::Quantified(quantifier, range, body) => {
+                let Some(domain) = self.domain(&range.last, frame.occurrences.len(), frame)? else {
+                    let each = self.for_each(range, frame, |own, frame| own.formula(body, frame))?;
+                    return Ok(if *quantifier == Quantifier::All { Logic::And(each) } else { Logic::Or(each) });
+                };
+                if self.integer(&range.first, frame)? != 1 {
+                    return Err(Diagnostic::at(range.first.span, "a range of occurrences starts at 1")
+                        .help("leave the range out: `forall(i, …)` skips an `i` for which `@(e, i-1)` cannot exist"));
+                }
+                return self.quantified(*quantifier, &range.variable.value, Some(domain), body, frame);
+            }
+            FormulaKind::OverOccurrences(quantifier, variable, class, body) => {
+                let events = class.as_ref().map(|class| self.event_set(class, frame, frame.role)).transpose()?;
+                let domain = events.map(|events| Quantity::Occurrence(events, Ordinal::Bound(frame.occurrences.len(), 0)));
+                return self.quantified(*quantifier, &variable.value, domain, body, frame);
+            }
+            FormulaKind::Compare(comparison, left, right) => {
+                Part::Test(self.test(*comparison, [left, right], frame)?.into())
+            }
+            FormulaKind::Temporal(operator, bounds, operands) => {
+                let is_neighbour = matches!(operator, Temporal::Next | Temporal::Previous);
+                let window = match bounds {
+                    None if is_neighbour => Window::steps(1, 1),
+                    None => Window::steps(0, Window::ENDLESS),
+                    Some(bounds) => self.window(bounds, frame)?,
+                };
+                if let Some(bounds) = bounds.as_ref().filter(|_| is_neighbour && window != Window::steps(window.near, window.near)) {
+                    return Err(Diagnostic::at(bounds.span, "this takes one number of steps, as in `next[3]`")
+                        .help("for a window, use `eventually` or `once`"));
+                }
+                Part::Temporal(*operator, window, self.formulas(operands, frame)?)
+            }
+            FormulaKind::Duration(body) => Part::Duration(self.qddc(body, frame)?.into()),
         };
-        Ok(match (&formula.value, position.is_outermost) {
-            (FormulaKind::Always(body), true) => operand(self, body, frame, inside)?,
-            (FormulaKind::And(operands), _) => Formula::And(
-                operands
-                    .iter()
-                    .map(|each| operand(self, each, frame, same))
-                    .collect::<Result<_, _>>()?,
-            ),
-            (FormulaKind::ForAll(range, body), _) => {
-                Formula::And(
-                    self.for_each(range, frame, |own, frame| operand(own, body, frame, same))?,
-                )
+        Ok(self.named(Logic::Atom(part), formula.span, frame))
+    }
+
+    fn named(&self, formula: Formula, span: Span, frame: &Frame) -> Formula {
+        let text = self.program.modules[frame.module].source.slice(span);
+        if text.len() > LONGEST_NAME && !matches!(formula, Logic::Atom(Part::Test(_))) {
+            return formula;
+        }
+        let mut name = joined(text.split_whitespace(), " ");
+        if !frame.bindings.is_empty() {
+            let bindings = frame.bindings.iter().map(|(name, value)| format!("{name} = {value}"));
+            name += &format!(" ({})", joined(bindings, ", "));
+        }
+        Logic::Atom(Part::Named(name.into(), formula.into()))
+    }
+
+    fn quantified<'f>(
+        &mut self,
+        quantifier: Quantifier,
+        variable: &'f str,
+        domain: Option<Quantity>,
+        body: &'f ast::Formula,
+        frame: &Frame<'f>,
+    ) -> Elaborating<Formula> {
+        let mut inner = frame.clone();
+        inner.occurrences.push(variable);
+        Ok(Logic::Atom(Part::Quantified(quantifier, domain, self.formula(body, &inner)?.into())))
+    }
+
+    /// A `let`, a property or a fluent, and failing those an event.
+    fn atom(&mut self, name: &Name, arguments: &[Integer], frame: &Frame) -> Elaborating<Formula> {
+        let program = self.program;
+        let text = program.modules[frame.module].source.slice(name.span);
+        let arguments = self.integers(arguments, frame)?;
+        let place = program.scopes[frame.module].formulas.get(text);
+        let inner = |module, parameters| {
+            check_arity(text, parameters, &arguments, name.span)?;
+            let occurrences = vec![""; frame.occurrences.len()];
+            Elaborating::Ok(Frame { role: frame.role, occurrences, ..Frame::new(module, parameters, &arguments) })
+        };
+        Ok(Logic::Atom(match place.map(|&place| (place.module, program.statement(place))) {
+            Some((module, Statement::Let(definition) | Statement::Property(definition))) => {
+                let frame = inner(module, &definition.parameters)?;
+                let body = self.in_module(module, |own| own.formula(&definition.body, &frame))?;
+                Part::Named(call_text(text, &arguments).into(), body.into())
             }
-            (_, true) | (FormulaKind::Always(_), _) => return Err(not_an_invariant(span)),
-            (FormulaKind::Constant(true), _) => Formula::And(Vec::new()),
-            (FormulaKind::Constant(false), _) => Formula::Or(Vec::new()),
-            (FormulaKind::Not(body), _) => Formula::Not(operand(self, body, frame, same)?.into()),
-            (FormulaKind::Or(operands), _) => Formula::Or(
-                operands
-                    .iter()
-                    .map(|each| operand(self, each, frame, same))
-                    .collect::<Result<_, _>>()?,
-            ),
-            (FormulaKind::Exists(range, body), _) => {
-                Formula::Or(
-                    self.for_each(range, frame, |own, frame| operand(own, body, frame, same))?,
-                )
+            Some((module, Statement::Fluent(definition))) => {
+                let frame = inner(module, &definition.parameters)?;
+                let fluent = self.in_module(module, |own| own.fluent(&definition.body, &frame))?;
+                Part::Fluent(call_text(text, &arguments), fluent)
             }
-            (FormulaKind::Implies(left, right), _) => Formula::Or(vec![
-                Formula::Not(operand(self, left, frame, same)?.into()),
-                operand(self, right, frame, same)?,
+            _ => {
+                check_arity(text, &[], &arguments, name.span)?;
+                Part::Events(EventSet::of(self.events_of(name, frame, frame.role)?))
+            }
+        }))
+    }
+
+    fn qddc<'f>(&mut self, formula: &'f ast::Qddc, frame: &Frame<'f>) -> Elaborating<Qddc> {
+        let mut inner = |operand| descend(|| self.qddc(operand, frame));
+        let count = |counted, reach, comparison, number| Logic::Atom(Stretch::Count(counted, reach, comparison, number));
+        Ok(match &formula.value {
+            QddcKind::Constant(value) => Logic::constant(*value),
+            QddcKind::Not(operand) => inner(operand)?.negated(),
+            QddcKind::And(operands) => Logic::And(operands.iter().map(inner).collect::<Result<_, _>>()?),
+            QddcKind::Or(operands) => Logic::Or(operands.iter().map(inner).collect::<Result<_, _>>()?),
+            QddcKind::Iff(left, right) => Logic::Iff(inner(left)?.into(), inner(right)?.into()),
+            QddcKind::Chop(parts) => Logic::Atom(Stretch::Chop(parts.iter().map(inner).collect::<Result<_, _>>()?)),
+            QddcKind::Somewhere(part) => {
+                Logic::Atom(Stretch::Chop(vec![Logic::constant(true), inner(part)?, Logic::constant(true)]))
+            }
+            QddcKind::Point(proposition) => Logic::And(vec![
+                count(Logic::constant(true), Reach::EveryStep, Comparison::Equal, 1),
+                count(self.proposition(proposition, frame)?, Reach::EveryStep, Comparison::Equal, 1),
             ]),
-            (FormulaKind::Iff(left, right), _) => Formula::Iff(
-                operand(self, left, frame, same)?.into(),
-                operand(self, right, frame, same)?.into(),
-            ),
-            (FormulaKind::Atom(name, _), _) => {
-                event_atom(EventSet::of(self.events_of(name, frame, Role::AsksAbout)?), atoms)
+            QddcKind::Throughout(proposition, reach) => {
+                count(self.proposition(proposition, frame)?.negated(), *reach, Comparison::Equal, 0)
             }
-            (FormulaKind::Class(class), _) => {
-                event_atom(self.event_set(class, frame, Role::AsksAbout)?, atoms)
-            }
-            (FormulaKind::Compare(comparison, left, right), _) => {
-                let difference =
-                    self.linear(left, frame)?.plus(-1, self.linear(right, frame)?, span)?;
-                compare_atom(difference, *comparison, span, atoms)?
+            QddcKind::Count(proposition, reach, comparison, number) => {
+                count(self.proposition(proposition, frame)?, *reach, *comparison, self.integer(number, frame)?)
             }
         })
     }
 
-    /// The fluent or the `let` of this name, if there is one.
-    fn defined_atom(
-        &mut self,
-        name: &Name,
-        arguments: &[Integer],
-        frame: &Frame,
-        position: Position,
-        atoms: &mut Invariant,
-    ) -> Elaborating<Option<Formula>> {
-        let program = self.program;
-        let text = program.modules[frame.module].source.slice(name.span);
-        let arguments = self.integers(arguments, frame)?;
-        let Some(&place) = program.scopes[frame.module].formulas.get(text) else {
-            return check_arity(text, &[], &arguments, name.span).map(|()| None);
-        };
-        let frame = |parameters| {
-            check_arity(text, parameters, &arguments, name.span)?;
-            Elaborating::Ok(Frame::new(place.module, parameters, &arguments))
-        };
-        match program.statement(place) {
-            Statement::Let(definition) => {
-                let frame = frame(&definition.parameters)?;
-                descend(|| {
-                    self.in_module(place.module, |own| {
-                        own.formula(&definition.body, &frame, position, atoms)
-                    })
-                })
-                .map(Some)
-            }
-            Statement::Fluent(definition) if !position.is_outermost => {
-                let frame = frame(&definition.parameters)?;
-                let fluent =
-                    self.in_module(place.module, |own| own.fluent(&definition.body, &frame))?;
-                Ok(Some(Formula::Fluent(
-                    atoms.fluents.insert_full(call_text(text, &arguments), fluent).0,
-                )))
-            }
-            _ => Err(not_an_invariant(name.span)),
+    fn proposition<'f>(&mut self, formula: &'f ast::Formula, frame: &Frame<'f>) -> Elaborating<Formula> {
+        let proposition = self.formula(formula, frame)?;
+        match proposition.has(|part| part.looks_ahead() || part.reads_occurrences()) {
+            true => Err(Diagnostic::at(formula.span, "a proposition in `dc{ }` has no future operator and no `@`")),
+            false => Ok(proposition),
         }
     }
 
     /// The fluents that the root module can see and that take no parameters, with nothing to hold.
     pub fn plain_fluents(&mut self) -> Elaborating<Invariant> {
+        // A property is about a log, whose events no flow need name.
+        let statements = self.program.modules.iter().flat_map(|module| &module.statements);
+        let has_property = { statements }.any(|each| matches!(each, Statement::Property(_) | Statement::Assertion(_)));
+        let role = if has_property { Role::Spells } else { Role::AsksAbout };
         let mut shown = Invariant::default();
         for (name, &place) in &self.program.scopes[Program::ROOT].formulas {
             if let Statement::Fluent(definition) = self.program.statement(place)
                 && definition.parameters.is_empty()
             {
-                let fluent = self.in_module(place.module, |own| {
-                    own.fluent(&definition.body, &Frame::top(place.module))
-                })?;
+                let frame = Frame { role, ..Frame::top(place.module) };
+                let fluent = self.in_module(place.module, |own| own.fluent(&definition.body, &frame))?;
                 shown.fluents.insert(name.clone(), fluent);
             }
         }
@@ -183,8 +196,8 @@ impl Elaborator<'_> {
     }
 
     fn fluent(&mut self, fluent: &ast::Fluent, frame: &Frame) -> Elaborating<Fluent> {
-        let on = self.event_set(&fluent.on, frame, Role::AsksAbout)?;
-        let off = self.event_set(&fluent.off, frame, Role::AsksAbout)?;
+        let on = self.event_set(&fluent.on, frame, frame.role)?;
+        let off = self.event_set(&fluent.off, frame, frame.role)?;
         let (finite, other) = if on.is_complement() { (&off, &on) } else { (&on, &off) };
         let listed: Set<_> = other.listed().iter().collect();
         if finite.is_complement()
@@ -197,71 +210,4 @@ impl Elaborator<'_> {
         }
         Ok(Fluent { on, off, initially: fluent.initially })
     }
-
-    fn linear(&mut self, integer: &Integer, frame: &Frame) -> Elaborating<Linear> {
-        use Arithmetic::{Add, Multiply, Subtract};
-        let span = integer.span;
-        let mut linear = |operand| descend(|| self.linear(operand, frame));
-        match &integer.value {
-            IntegerKind::Count(class) => Ok(Linear {
-                counts: vec![(self.event_set(class, frame, Role::AsksAbout)?, 1)],
-                constant: 0,
-            }),
-            IntegerKind::Negate(operand) => Linear::default().plus(-1, linear(operand)?, span),
-            IntegerKind::Arithmetic(Add, left, right) => {
-                linear(left)?.plus(1, linear(right)?, span)
-            }
-            IntegerKind::Arithmetic(Subtract, left, right) => {
-                linear(left)?.plus(-1, linear(right)?, span)
-            }
-            IntegerKind::Arithmetic(Multiply, left, right) => match (linear(left)?, linear(right)?)
-            {
-                (factor, other) | (other, factor) if factor.counts.is_empty() => {
-                    Linear::default().plus(factor.constant, other, span)
-                }
-                _ => Err(Diagnostic::at(span, "a count can only be multiplied by a constant")),
-            },
-            _ => Ok(Linear { counts: Vec::new(), constant: self.integer(integer, frame)? }),
-        }
-    }
-}
-
-fn not_an_invariant(span: Span) -> Diagnostic {
-    Diagnostic::at(span, "`satisfies` takes a formula of the form `always P`")
-        .help("P is about events, fluents and counts, with no `always` of its own")
-}
-
-fn event_atom(events: EventSet, atoms: &mut Invariant) -> Formula {
-    atoms.events.push(events);
-    Formula::Event(atoms.events.len() - 1)
-}
-
-/// `difference` against zero.
-fn compare_atom(
-    difference: Linear,
-    comparison: Comparison,
-    span: Span,
-    atoms: &mut Invariant,
-) -> Elaborating<Formula> {
-    let mut sum = Vec::new();
-    let mut title = String::new();
-    for (events, factor) in difference.counts {
-        let sign = if factor < 0 { " - " } else { " + " };
-        let scale = if factor.unsigned_abs() == 1 {
-            String::new()
-        } else {
-            format!("{}*", factor.unsigned_abs())
-        };
-        title += &format!("{sign}{scale}count({})", events.as_class());
-        sum.push((
-            events,
-            factor.try_into().map_err(|_| Diagnostic::at(span, "a factor here is too large"))?,
-        ));
-    }
-    let index = atoms.sums.insert_full(title.trim_start_matches([' ', '+']).to_owned(), sum).0;
-    Ok(Formula::Compare(
-        index,
-        comparison,
-        calculate(Arithmetic::Subtract, 0, difference.constant, span)?,
-    ))
 }

@@ -30,7 +30,10 @@ impl<'p> Elaborator<'p> {
             }
             IntegerKind::Count(_) => Err(Diagnostic::at(span, "`count` is known only along a run")
                 .help("it can be added, subtracted, scaled and compared in a formula")),
-            _ => Err(Diagnostic::at(span, "expected an integer, found a condition")),
+            IntegerKind::Compare(..) | IntegerKind::Not(_) | IntegerKind::And(_) | IntegerKind::Or(_) => {
+                Err(Diagnostic::at(span, "expected an integer, found a condition"))
+            }
+            _ => Err(Diagnostic::at(span, "expected an integer that is known in advance")),
         }
     }
 
@@ -119,7 +122,7 @@ impl<'p> Elaborator<'p> {
 }
 
 /// Division rounds so that the remainder is never negative: `(i-1) % n` goes round a ring.
-pub(super) fn calculate(
+fn calculate(
     operator: Arithmetic,
     left: i128,
     right: i128,

@@ -7,7 +7,9 @@ mod flows;
 mod formulas;
 mod integers;
 mod loader;
+mod measures;
 mod program;
+mod properties;
 mod recursion;
 mod rules;
 mod spelling;
@@ -18,6 +20,7 @@ use std::str::FromStr;
 pub use claims::Check;
 pub(crate) use claims::Claim;
 pub use loader::Loader;
+pub use properties::Property;
 pub(crate) use rules::{Rules, Tick};
 
 use self::elaborator::{Elaborated, Elaborator};
@@ -69,6 +72,11 @@ impl Spec {
     /// The file's `check` statements, in order. Those of imported files are left out.
     pub fn checks(&self) -> &[Check] {
         &self.elaborated.checks
+    }
+
+    /// The file's `property` and `when` statements, in order.
+    pub fn properties(&self) -> &[Property] {
+        &self.elaborated.properties
     }
 
     pub(crate) fn rules(&self) -> &Rules {

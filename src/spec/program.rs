@@ -31,7 +31,7 @@ pub(super) struct Place {
 pub(super) struct Scope {
     pub flows: OrderedMap<String, Place>,
     pub consts: OrderedMap<String, Place>,
-    /// Fluents and `let`s.
+    /// Fluents, `let`s and properties.
     pub formulas: OrderedMap<String, Place>,
 }
 
@@ -143,9 +143,9 @@ impl Program {
                 }
                 Statement::Const(Definition { name, .. }) => (&mut scope.consts, name),
                 Statement::Fluent(Definition { name, .. })
-                | Statement::Let(Definition { name, .. }) => (&mut scope.formulas, name),
+                | Statement::Let(Definition { name, .. }) | Statement::Property(Definition { name, .. }) => (&mut scope.formulas, name),
                 Statement::Events(_)
-                | Statement::Check(_)
+                | Statement::Check(_) | Statement::Assertion(_)
                 | Statement::Pattern { .. }
                 | Statement::Tick { .. } => continue,
             };

@@ -1,5 +1,7 @@
 //! The syntax tree.
 
+use rust_decimal::Decimal;
+
 use crate::base::Span;
 
 #[derive(Clone, Debug)]
@@ -12,6 +14,7 @@ pub(crate) type Ident = Spanned<String>;
 pub(crate) type Expr = Spanned<ExprKind>;
 pub(crate) type Integer = Spanned<IntegerKind>;
 pub(crate) type Formula = Spanned<FormulaKind>;
+pub(crate) type Qddc = Spanned<QddcKind>;
 
 #[derive(Debug)]
 pub(crate) enum Statement {
@@ -24,6 +27,9 @@ pub(crate) enum Statement {
     Const(Definition<Integer>),
     Fluent(Definition<Fluent>),
     Let(Definition<Formula>),
+    Property(Definition<Formula>),
+    /// `when e assert F`, named by its first two words
+    Assertion(Definition<Formula>),
     Events(Vec<Name>),
     /// `event name = /regex/`, or `ignore /regex/`
     Pattern {
@@ -169,8 +175,15 @@ pub(crate) struct Range {
 pub(crate) enum IntegerKind {
     Literal(i128),
     Variable(String),
-    /// `count(e)`, which only a formula may use.
+    /// This and the next five stand only in formulas.
     Count(Class),
+    /// `@(e, i)`
+    Occurrence(Class, Box<Integer>),
+    Fraction(Decimal),
+    Nanoseconds(u64),
+    Text(String),
+    /// `field("a name")`
+    Field(String),
     Negate(Box<Integer>),
     Arithmetic(Arithmetic, Box<Integer>, Box<Integer>),
     Compare(Comparison, Box<Integer>, Box<Integer>),
@@ -189,7 +202,7 @@ pub(crate) enum Arithmetic {
     Power,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Comparison {
     Less,
     AtMost,
@@ -200,7 +213,18 @@ pub(crate) enum Comparison {
 }
 
 impl Comparison {
-    pub fn holds(self, left: i128, right: i128) -> bool {
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Less => Self::AtLeast,
+            Self::AtMost => Self::Greater,
+            Self::Equal => Self::Unequal,
+            Self::Unequal => Self::Equal,
+            Self::AtLeast => Self::Less,
+            Self::Greater => Self::AtMost,
+        }
+    }
+
+    pub fn holds<T: PartialOrd>(self, left: T, right: T) -> bool {
         match self {
             Self::Less => left < right,
             Self::AtMost => left <= right,
@@ -220,13 +244,76 @@ pub(crate) enum FormulaKind {
     Class(Class),
     Compare(Comparison, Box<Integer>, Box<Integer>),
     Not(Box<Formula>),
-    Always(Box<Formula>),
+    /// With one operand or two, as the operator takes.
+    Temporal(Temporal, Option<Box<Bounds>>, Vec<Formula>),
+    /// `dc{ … }`
+    Duration(Box<Qddc>),
     And(Vec<Formula>),
     Or(Vec<Formula>),
     Implies(Box<Formula>, Box<Formula>),
     Iff(Box<Formula>, Box<Formula>),
-    ForAll(Box<Range>, Box<Formula>),
-    Exists(Box<Range>, Box<Formula>),
+    Quantified(Quantifier, Box<Range>, Box<Formula>),
+    /// `forall(i, F)`, or `forall(i in e, F)`, where `i` numbers occurrences.
+    OverOccurrences(Quantifier, Ident, Option<Class>, Box<Formula>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Quantifier {
+    All,
+    Some,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Temporal {
+    Always,
+    Eventually,
+    Next,
+    Until,
+    Unless,
+    Release,
+    Historically,
+    Once,
+    Previous,
+    Since,
+}
+
+impl Temporal {
+    pub fn is_past(self) -> bool {
+        matches!(self, Self::Historically | Self::Once | Self::Previous | Self::Since)
+    }
+}
+
+/// `[first, last]`; either may be left out.
+#[derive(Clone, Debug)]
+pub(crate) struct Bounds {
+    pub span: Span,
+    pub first: Option<Integer>,
+    pub last: Option<Integer>,
+}
+
+/// True or false of a stretch of one or more steps.
+#[derive(Clone, Debug)]
+pub(crate) enum QddcKind {
+    Constant(bool),
+    /// `<P>`
+    Point(Formula),
+    /// `[[P]]`, or `[P]`
+    Throughout(Formula, Reach),
+    /// `scount P`, or `sdur P`; `slen` is `sdur true`.
+    Count(Formula, Reach, Comparison, Integer),
+    Not(Box<Qddc>),
+    /// `<>D`
+    Somewhere(Box<Qddc>),
+    Chop(Vec<Qddc>),
+    And(Vec<Qddc>),
+    Or(Vec<Qddc>),
+    Iff(Box<Qddc>, Box<Qddc>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    EveryStep,
+    AllButLast,
 }
 
 impl Expr {

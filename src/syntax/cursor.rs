@@ -17,12 +17,25 @@ pub(crate) enum Dialect {
 /// The flows that a text can refer to, each with whether it takes parameters.
 pub(crate) type FlowNames = Map<String, bool>;
 
+/// What the arithmetic at the cursor may hold, and what ends it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Setting {
+    Integers,
+    /// Fields, fractions, times and text too.
+    Formula,
+    /// The same, directly inside `<P>`.
+    Angles,
+    /// The count of a `slen`, where `^` chops.
+    Length,
+}
+
 const DEEPEST_NESTING: usize = 1000;
 
 pub(super) struct Cursor<'a> {
     pub text: &'a str,
     pub flows: &'a FlowNames,
     pub dialect: Dialect,
+    pub setting: Setting,
     tokens: &'a [Token],
     next: usize,
     depth: usize,
@@ -35,7 +48,7 @@ impl<'a> Cursor<'a> {
         let last = tokens.last().map_or(0, |last| last.span.end);
         let end =
             Token { kind: Kind::End, span: Span { start: last, end: last }, starts_line: true };
-        Self { text, flows, dialect, tokens, next: 0, depth: 0, end }
+        Self { text, flows, dialect, setting: Setting::Integers, tokens, next: 0, depth: 0, end }
     }
 
     pub fn rest(&self) -> &'a [Token] {
@@ -147,6 +160,13 @@ impl<'a> Cursor<'a> {
         }
         self.expect(")")?;
         Ok(items)
+    }
+
+    pub fn within<T>(&mut self, setting: Setting, parse: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.setting, setting);
+        let parsed = parse(self);
+        self.setting = outer;
+        parsed
     }
 
     /// Runs a parser one level deeper. Levels that it adds with [`Self::deepen`] end with it.

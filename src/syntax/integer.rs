@@ -2,7 +2,7 @@
 
 use super::Parsed;
 use super::ast::{Arithmetic, Comparison, Integer, IntegerKind, Range, Spanned};
-use super::cursor::{Cursor, Dialect};
+use super::cursor::{Cursor, Dialect, Setting};
 use super::lexer::{Kind, Token};
 use crate::base::{Diagnostic, Span};
 
@@ -90,7 +90,7 @@ impl Cursor<'_> {
                 Arithmetic::Multiply | Arithmetic::Divide | Arithmetic::Remainder => (2, 2),
                 Arithmetic::Power => (3, 2),
             };
-            if strength <= floor {
+            if strength <= floor || (operator == Arithmetic::Power && self.setting == Setting::Length) {
                 break;
             }
             self.bump();
@@ -103,9 +103,15 @@ impl Cursor<'_> {
 
     pub fn integer_atom(&mut self) -> Parsed<Integer> {
         let start = self.peek().span;
+        if matches!(self.setting, Setting::Formula | Setting::Angles)
+            && let Some(measure) = self.measure()?
+        {
+            return Ok(self.since(start, measure));
+        }
         let kind = match self.word_ahead(0) {
             "" if self.eat("(") => {
-                let inner = self.condition()?;
+                let inside = if self.setting == Setting::Length { Setting::Integers } else { self.setting };
+                let inner = self.within(inside, Self::condition)?;
                 self.expect(")")?;
                 inner.value
             }

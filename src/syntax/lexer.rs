@@ -58,8 +58,8 @@ impl Token {
 }
 
 /// Longest first.
-const SYMBOLS: [&str; 37] = [
-    "<->", "||", "&&", "<=", ">=", "==", "!=", "->", "..", "(", ")", "[", "]", "{", "}", "|", "&",
+const SYMBOLS: [&str; 39] = [
+    "<->", "<=>", "=>", "||", "&&", "<=", ">=", "==", "!=", "->", "..", "(", ")", "[", "]", "{", "}", "|", "&",
     "\\", "~", "*", "+", "?", "^", "<", ">", "=", ",", ";", ".", "-", "/", "%", "!", "⊗", "∅", "@",
     ":",
 ];
@@ -122,6 +122,10 @@ fn token_at(rest: &str, first: char) -> Option<(Kind, usize)> {
     }
     if first == '"' {
         return Some((Kind::Quoted, quoted_len(rest)?));
+    }
+    // As in `<p>=> <q>`.
+    if rest.starts_with(">=>") {
+        return Some((Kind::Symbol(">"), 1));
     }
     if let Some(symbol) = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) {
         return Some((Kind::Symbol(symbol), symbol.len()));

@@ -8,8 +8,10 @@ mod expression;
 mod formula;
 mod integer;
 mod lexer;
+mod measure;
 mod name;
 mod outline;
+mod qddc;
 mod statement;
 mod strays;
 

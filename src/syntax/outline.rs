@@ -21,6 +21,8 @@ pub(super) enum Opening {
     Events,
     Fluent,
     Let,
+    Property,
+    When,
     Pattern,
     Ignore,
     Tick,
@@ -172,9 +174,9 @@ fn opening(
         "event" if names_a_value => Opening::Pattern,
         "tick" if names_a_value => Opening::Tick,
         "ignore" if rest.first().is_some_and(|regex| regex.kind == Kind::Regex) => Opening::Ignore,
-        "property" if defines => return Err(unsupported(keyword, &tokens[0])),
+        "property" if defines => Opening::Property,
         "when" if may_open && rest.iter().any(|token| &text[token.span.range()] == "assert") => {
-            return Err(unsupported(keyword, &tokens[0]));
+            Opening::When
         }
         _ => return Ok(None),
     }))
@@ -197,8 +199,4 @@ fn is_definition(tokens: &[Token]) -> bool {
         rest = rest.get(inside + 2..).filter(|_| rest[inside + 1].is(")")).unwrap_or_default();
     }
     len > 0 && rest.first().is_some_and(|equals| equals.is("="))
-}
-
-fn unsupported(keyword: &str, token: &Token) -> Diagnostic {
-    Diagnostic::at(token.span, format!("`{keyword}` statements are not supported"))
 }

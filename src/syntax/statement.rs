@@ -1,11 +1,10 @@
 //! Statements.
 
-use jiff::SpanRelativeTo;
-
 use super::Parsed;
 use super::ast::{Definition, Expr, Fluent, Ident, Name, Statement};
 use super::cursor::{Cursor, Dialect, FlowNames};
 use super::lexer::{Kind, tokenize};
+use super::measure::nanoseconds;
 use super::outline::{Opening, check_brackets};
 use crate::base::Diagnostic;
 
@@ -30,6 +29,8 @@ impl Cursor<'_> {
             Opening::Const => self.constant()?,
             Opening::Fluent => Statement::Fluent(self.definition(Self::fluent)?),
             Opening::Let => Statement::Let(self.definition(Self::formula)?),
+            Opening::Property => self.property()?,
+            Opening::When => Statement::Assertion(self.assertion()?),
             Opening::Check => Statement::Check(self.check()?),
             Opening::Ignore => Statement::Pattern { event: None, regex: self.regex()? },
             Opening::Pattern => {
@@ -91,15 +92,23 @@ impl Cursor<'_> {
     fn duration(&mut self) -> Parsed<u64> {
         let span = self.peek().span.to(self.rest().last().unwrap_or(&self.peek()).span);
         self.split_off(self.rest().len());
-        let length = self
-            .slice(span)
-            .parse::<jiff::Span>()
-            .and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
-        let nanoseconds = length.ok().and_then(|length| u64::try_from(length.as_nanos()).ok());
-        nanoseconds.filter(|&length| length > 0).ok_or_else(|| {
-            Diagnostic::at(span, "expected a length of time above zero")
-                .help("write a number and a unit: `500us`, `10ms`, `1.5s`, `5min`, `2h` or `1d`")
-        })
+        let error = || Diagnostic::at(span, "a tick must be longer than zero");
+        Some(nanoseconds(self.slice(span), span)?).filter(|&length| length > 0).ok_or_else(error)
+    }
+
+    fn property(&mut self) -> Parsed<Statement> {
+        let property = self.definition(|cursor| {
+            let is_assertion = (0..cursor.rest().len()).any(|at| cursor.word_ahead(at) == "assert");
+            match is_assertion && cursor.eat("when") {
+                true => Ok(cursor.assertion()?.body),
+                false => cursor.formula(),
+            }
+        })?;
+        match property.parameters.first() {
+            Some(parameter) => Err(Diagnostic::at(parameter.span, "a property takes no parameters")
+                .help("give them to a `let`, and use `forall` in the property")),
+            None => Ok(Statement::Property(property)),
+        }
     }
 
     fn flow(&mut self) -> Parsed<Statement> {

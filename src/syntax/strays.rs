@@ -95,6 +95,12 @@ impl<'a> Line<'a> {
             {
                 Some((true, "an import is written `import \"other.flow\"`"))
             }
+            ["when", _, second, ..] if is_near(second, "assert") || (is_at_margin && second == "{") => {
+                Some((true, "an assertion is written `when e assert F`"))
+            }
+            [first, _, "assert", ..] if is_near(first, "when") => {
+                Some((true, "an assertion is written `when e assert F`"))
+            }
             ["const", _, value] if value.parse::<u64>().is_ok() => {
                 Some((true, "a const is written `const n = 8`"))
             }

@@ -80,12 +80,22 @@ pub fn all_words(events: &[char], longest: usize) -> Vec<Vec<char>> {
     words
 }
 
-/// Runs a seeded property. `FLOWEXPR_SEED` picks other cases, and `FLOWEXPR_EFFORT` multiplies them.
-pub fn check_property(cases: u64, size: usize, property: impl Testable) {
+/// `FLOWEXPR_SEED` picks other cases, and `FLOWEXPR_EFFORT` multiplies them.
+fn seeded(cases: u64, size: usize) -> (u64, Gen) {
     let setting =
         |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
-    let cases = cases * setting("FLOWEXPR_EFFORT", 1);
-    let generator = Gen::from_size_and_seed(size, setting("FLOWEXPR_SEED", 1978));
+    (cases * setting("FLOWEXPR_EFFORT", 1), Gen::from_size_and_seed(size, setting("FLOWEXPR_SEED", 1978)))
+}
+
+/// Runs a seeded test that makes its own case.
+pub fn each_case(cases: u64, mut test: impl FnMut(&mut Gen)) {
+    let (cases, mut generator) = seeded(cases, 10);
+    (0..cases).for_each(|_| test(&mut generator));
+}
+
+/// Runs a seeded property.
+pub fn check_property(cases: u64, size: usize, property: impl Testable) {
+    let (cases, generator) = seeded(cases, size);
     QuickCheck::new()
         .rng(generator)
         .tests(cases)

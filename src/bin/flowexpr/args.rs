@@ -13,7 +13,7 @@ const AFTER_HELP: &str = "\
 A SPEC is FILE.flow:NAME, a .flow file with one flow or one named `main`, a .mata or .dot
 automaton, a process tree (.ptml, or pm4py's text), a /regex/ over characters, or an expression.
 
-Exit status: 0 holds or accepted; 1 fails, rejected or incomplete; 2 bad input; 3 unknown.";
+Exit status: 0 holds or accepted; 1 fails, rejected, incomplete or pending; 2 bad input; 3 unknown.";
 
 /// Match traces, prove inclusion and safety, and draw automata, with Shaw's flow expressions
 #[derive(Parser)]
@@ -35,16 +35,18 @@ pub enum Command {
     /// Check that traces, or the cases of a log, fit a spec
     #[command(after_help = AFTER_HELP)]
     Match(Match),
+    /// Watch the `property` and `when` statements of a file over traces or a live stream
+    Monitor(Monitor),
     /// Decide whether every word of A is a word of B
     #[command(after_help = AFTER_HELP)]
     Subset(Pair),
     /// Decide whether A and B have the same words
     #[command(after_help = AFTER_HELP)]
     Equal(Pair),
-    /// Draw a spec as an automaton
+    /// Draw a flow as an automaton, or a property as its observer
     #[command(after_help = AFTER_HELP)]
     Draw(Draw),
-    /// Write a spec as an automaton for another tool, or as an expression
+    /// Write a flow or a property as an automaton, an expression, a monitor or an observer
     #[command(after_help = AFTER_HELP)]
     Export(Export),
 }
@@ -96,18 +98,8 @@ pub struct Pair {
 pub struct Match {
     /// What the traces must fit
     pub spec: String,
-    /// Lists of events, or CSV, JSON, XES or text logs, perhaps gzipped; `-` or none is standard input
-    #[arg(value_name = "TRACE")]
-    pub traces: Vec<PathBuf>,
-    /// Each line is a trace, and an empty line is the empty one
-    #[arg(long)]
-    pub lines: bool,
-    /// An unfinished trace passes
-    #[arg(long)]
-    pub prefix: bool,
-    /// Explain this many failures in each file, and count the rest
-    #[arg(long, value_name = "NUMBER", default_value_t = 10, conflicts_with = "json")]
-    pub show: u64,
+    #[command(flatten)]
+    pub logs: Logs,
     /// Find the fewest insertions and deletions that make each trace fit
     #[arg(long)]
     pub repair: bool,
@@ -120,6 +112,33 @@ pub struct Match {
     /// Also write a page with the summary and a diagram of use
     #[arg(long, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
+    /// Skip events that no name or wildcard in the spec covers
+    #[arg(long, help_heading = LOGS)]
+    pub ignore_unknown: bool,
+}
+
+#[derive(Args)]
+pub struct Monitor {
+    /// A .flow file, or FILE.flow:NAME for one of its properties
+    pub file: String,
+    #[command(flatten)]
+    pub logs: Logs,
+}
+
+#[derive(Args)]
+pub struct Logs {
+    /// Lists of events, or CSV, JSON, XES or text logs, perhaps gzipped; `-` or none is standard input
+    #[arg(value_name = "TRACE")]
+    pub traces: Vec<PathBuf>,
+    /// Each line is a trace, and an empty line is the empty one
+    #[arg(long)]
+    pub lines: bool,
+    /// An unfinished trace, or a pending property, passes
+    #[arg(long)]
+    pub prefix: bool,
+    /// Explain this many failures in each file, and count the rest
+    #[arg(long, value_name = "NUMBER", default_value_t = 10, conflicts_with = "json")]
+    pub show: u64,
     /// The format [default: by the file's name and start, or raw if the spec has patterns]
     #[arg(long, help_heading = LOGS)]
     pub format: Option<LogFormat>,
@@ -138,13 +157,10 @@ pub struct Match {
     /// Take records in the order of their timestamps, and not of the file
     #[arg(long, help_heading = LOGS, conflicts_with = "follow")]
     pub sort: bool,
-    /// Skip events that no name or wildcard in the spec covers
-    #[arg(long, help_heading = LOGS)]
-    pub ignore_unknown: bool,
     /// Fail if a line matches no pattern, or a record has no event
     #[arg(long, help_heading = LOGS)]
     pub strict: bool,
-    /// Wait for more at the end of a file, and let ticks run on with the wall clock
+    /// Wait for more at the end of a file, and let time run on with the wall clock
     #[arg(long, help_heading = LOGS)]
     pub follow: bool,
 }
@@ -239,6 +255,19 @@ pub enum Target {
     Expr,
     /// A spec file that defines `main` as that expression
     Flow,
+    /// A monitor in C99
+    C,
+    /// A monitor in Rust
+    #[value(alias = "rs")]
+    Rust,
+    /// A finite observer for NuSMV
+    Smv,
+    /// A finite observer for VIS and ABC
+    #[value(alias = "mv")]
+    BlifMv,
+    /// A finite observer in Esterel v5
+    #[value(alias = "strl")]
+    Esterel,
 }
 
 fn definition(text: &str) -> Result<(String, i128), String> {

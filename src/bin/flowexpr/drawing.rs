@@ -7,7 +7,8 @@ use flowexpr::{Diagnostic, Diagram, DrawOptions, Form, Input, Word};
 
 use crate::args::{Common, Draw, Format};
 use crate::output::{Failure, Status, deliver};
-use crate::{json, specs};
+use crate::json;
+use crate::specs::{self, Subject};
 
 pub fn run(arguments: &Draw, common: &Common) -> Result<Status, Failure> {
     let output = arguments.output.as_ref().filter(|path| *path != "-");
@@ -16,7 +17,7 @@ pub fn run(arguments: &Draw, common: &Common) -> Result<Status, Failure> {
         (None, Some(path)) => format_of(path)?,
         (None, None) => Format::Dot,
     };
-    let [flow] = specs::flows([&arguments.spec], common)?;
+    let subject = specs::subject(&arguments.spec, common)?;
     let mut options = DrawOptions::default().limits(common.limits()).form(
         match (arguments.minimal, arguments.dfa) {
             (true, _) => Form::Minimal,
@@ -27,7 +28,11 @@ pub fn run(arguments: &Draw, common: &Common) -> Result<Status, Failure> {
     if let Some(trace) = &arguments.trace {
         options = options.trace(read_trace(trace, common)?);
     }
-    let diagram = Diagram::new(&flow, &options)?;
+    let diagram = match &subject {
+        Subject::Flow(flow) => Diagram::new(flow, &options)?,
+        _ if arguments.trace.is_some() => return Err(Diagnostic::new("--trace lights up a flow, and this is a property").into()),
+        _ => subject.observer(common)?.diagram()?,
+    };
     let bytes = match format {
         Format::Dot => diagram.to_dot().into_bytes(),
         Format::Mmd => diagram.to_mermaid().into_bytes(),

@@ -4,10 +4,12 @@ mod args;
 mod claims;
 mod drawing;
 mod exporting;
+mod inputs;
 mod json;
 mod judged;
 mod markup;
 mod memory;
+mod monitoring;
 mod output;
 mod page;
 mod printer;
@@ -31,6 +33,7 @@ fn main() -> ExitCode {
         Command::Subset(pair) => claims::compare(&pair, Check::subset, &common),
         Command::Equal(pair) => claims::compare(&pair, Check::equal, &common),
         Command::Match(arguments) => traces::run(&arguments, &common),
+        Command::Monitor(arguments) => monitoring::run(&arguments, &common),
         Command::Export(arguments) => exporting::run(&arguments, &common),
         Command::Draw(arguments) => drawing::run(&arguments, &common),
     };

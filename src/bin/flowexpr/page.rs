@@ -36,13 +36,13 @@ pub fn html(flow: &Flow, log: &Summary, arguments: &Match, limits: Limits) -> St
     let paragraphs = |lines: Vec<String>| {
         lines.iter().map(|line| format!("<p>{}</p>\n", escaped(line))).collect::<String>()
     };
-    let fitting = log.tally.accepted + if arguments.prefix { log.tally.incomplete } else { 0 };
+    let fitting = log.tally.accepted + if arguments.logs.prefix { log.tally.incomplete } else { 0 };
     let mut page = format!("{HEAD}<title>{title}</title>\n<h1>{title}</h1>\n");
     page += &format!(
         "<meter aria-label=\"cases that fit\" value=\"{fitting}\" max=\"{}\"></meter>\n",
         log.tally.total()
     );
-    page += &paragraphs([headlines(log, log.tally, arguments.prefix), remarks(log)].concat());
+    page += &paragraphs([headlines(log, log.tally, arguments.logs.prefix), remarks(log)].concat());
     page += "<h2>Use of the flow</h2>\n<p>An arrow is as wide as it is busy. Dashed orange ones show where cases leave the flow.</p>\n";
     let diagram = Diagram::of_log(flow, &log.variants, &DrawOptions::default().limits(limits));
     page += &match diagram.and_then(|diagram| diagram.to_svg()) {

@@ -14,7 +14,7 @@ pub fn print(
     tally: Tally,
     arguments: &Match,
 ) -> io::Result<()> {
-    let shown = log.deviations.len().min(arguments.show as usize);
+    let shown = log.deviations.len().min(arguments.logs.show as usize);
     // One case has had all that there is to say.
     if tally.total() > 1 && shown > 0 {
         writeln!(out, "\ndeviations, the commonest first:")?;
@@ -33,7 +33,7 @@ pub fn print(
         }
         writeln!(out)?;
     }
-    headlines(log, tally, arguments.prefix).iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    headlines(log, tally, arguments.logs.prefix).iter().try_for_each(|line| writeln!(out, "{line}"))?;
     print_remarks(out, log)
 }
 
@@ -82,7 +82,7 @@ pub fn headlines(log: &Summary, tally: Tally, allows_incomplete: bool) -> Vec<St
 
 pub fn remarks(log: &Summary) -> Vec<String> {
     let kinds = [
-        (&log.unmatched, "lines that are no event", format!("{:?}", log.unmatched.example)),
+        unmatched(&log.unmatched),
         (&log.ignored, "unknown events that were skipped", name(&log.ignored.example)),
         (
             &log.backwards,
@@ -94,9 +94,17 @@ pub fn remarks(log: &Summary) -> Vec<String> {
         ),
         (&log.unrepaired, "cases with no repair", log.unrepaired.example.clone()),
     ];
-    let seen = kinds.into_iter().filter(|(remark, ..)| remark.count > 0);
-    seen.map(|(Remark { count, file, line, .. }, what, example)| {
-        format!("{what}: {}, first at {file}:{line}: {example}", HumanCount(*count))
-    })
-    .collect()
+    kinds.into_iter().filter_map(remark).collect()
+}
+
+pub fn print_unmatched(out: &mut impl Write, lines: &Remark) -> io::Result<()> {
+    remark(unmatched(lines)).into_iter().try_for_each(|remark| writeln!(out, "note: {remark}"))
+}
+
+fn unmatched(lines: &Remark) -> (&Remark, &'static str, String) {
+    (lines, "lines that are no event", format!("{:?}", lines.example))
+}
+
+fn remark((Remark { count, file, line, .. }, what, example): (&Remark, &str, String)) -> Option<String> {
+    (*count > 0).then(|| format!("{what}: {}, first at {file}:{line}: {example}", HumanCount(*count)))
 }

@@ -2,23 +2,16 @@
 
 use std::io::Write;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
-use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::time::Duration;
+use std::path::Path;
 
-use flowexpr::{
-    Diagnostic, Flow, Input, LogChecker, LogOptions, Matcher, Spec, Tally, TraceOptions,
-};
-use indicatif::{ProgressBar, ProgressStyle};
+use flowexpr::{Diagnostic, Flow, LogChecker, LogOptions, Matcher, Tally, TraceOptions};
 
-use crate::args::{Common, Match};
+use crate::args::{Common, Logs, Match};
+use crate::inputs::{self, with_progress_bar};
 use crate::judged::Judged;
 use crate::output::{Failure, Status, complain, deliver};
 use crate::printer::{Printer, Style};
 use crate::{page, specs, summary};
-
-/// A file that takes less than this gets no progress bar.
-const TICK: Duration = Duration::from_millis(400);
 
 struct Run<'a> {
     arguments: &'a Match,
@@ -40,10 +33,11 @@ pub fn run(arguments: &Match, common: &Common) -> Result<Status, Failure> {
         () if arguments.junit => Style::Junit,
         () => Style::Text,
     };
-    let (options, printer) = (
-        log_options(spec.as_ref(), arguments, common, style),
-        Printer::new(style, arguments.prefix),
-    );
+    let options = inputs::options(spec.as_ref(), &arguments.logs, common, style == Style::Text)
+        .ignore_unknown(arguments.ignore_unknown)
+        .repair(arguments.repair)
+        .variants(arguments.report.is_some());
+    let printer = Printer::new(style, arguments.logs.prefix);
     let mut run = Run {
         arguments,
         common,
@@ -54,10 +48,9 @@ pub fn run(arguments: &Match, common: &Common) -> Result<Status, Failure> {
         printer,
         tally: Tally::default(),
     };
-    let only_stdin = [PathBuf::from("-")];
-    let paths = if arguments.traces.is_empty() { &only_stdin } else { arguments.traces.as_slice() };
+    let paths = inputs::paths(&arguments.logs);
     let mut status = Status::Passed;
-    for path in paths {
+    for path in &paths {
         let matched = run.match_file(path);
         run.printer.out.flush()?;
         match matched {
@@ -71,45 +64,9 @@ pub fn run(arguments: &Match, common: &Common) -> Result<Status, Failure> {
     run.conclude(status, paths.len())
 }
 
-fn log_options(
-    spec: Option<&Spec>,
-    arguments: &Match,
-    common: &Common,
-    style: Style,
-) -> LogOptions {
-    let mut options = (spec.map(LogOptions::of).unwrap_or_default())
-        .words(arguments.lines, common.chars)
-        .sort(arguments.sort)
-        .ignore_unknown(arguments.ignore_unknown)
-        .prefix(arguments.prefix)
-        .repair(arguments.repair)
-        .variants(arguments.report.is_some())
-        .live(arguments.follow);
-    type Setter = fn(LogOptions, String) -> LogOptions;
-    let fields: [(Setter, _); 2] =
-        [(LogOptions::event, &arguments.event), (LogOptions::key, &arguments.key)];
-    for (set, names) in fields.into_iter().filter(|(_, names)| !names.is_empty()) {
-        options = set(options, names.join("+"));
-    }
-    options = arguments.time.iter().fold(options, LogOptions::time);
-    options = arguments.time_format.iter().fold(options, LogOptions::time_format);
-    options = arguments.format.map(Into::into).into_iter().fold(options, LogOptions::format);
-    options = common.threads.into_iter().fold(options, LogOptions::threads);
-    // A stream that is watched shows every violation.
-    if style == Style::Text && !arguments.follow {
-        options.first_failures(arguments.show)
-    } else {
-        options
-    }
-}
-
 impl Run<'_> {
     fn match_file(&mut self, path: &Path) -> Result<(), Failure> {
-        let input = match path {
-            _ if path == "-" => Input::stdin(),
-            _ if self.arguments.follow => Input::follow(path)?,
-            _ => Input::open(path)?,
-        };
+        let input = inputs::open(path, &self.arguments.logs)?;
         let (file, is_live) = (input.name().to_owned(), input.is_live());
         let (mut written, printer, limits) = (Ok(()), &mut self.printer, self.common.limits());
         let mut print = |judged: Judged| {
@@ -117,7 +74,7 @@ impl Run<'_> {
             if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
         let matched = if self.options.is_plain(&input) {
-            let Match { lines, prefix, show, .. } = *self.arguments;
+            let Logs { lines, prefix, show, .. } = self.arguments.logs;
             let mut options =
                 TraceOptions::default().lines(lines).characters(self.common.chars).prefix(prefix);
             options = self.common.threads.into_iter().fold(options, TraceOptions::threads);
@@ -154,14 +111,14 @@ impl Run<'_> {
         }
         let strays = log
             .map(|log| &log.unmatched)
-            .filter(|unmatched| self.arguments.strict && unmatched.count > 0);
+            .filter(|unmatched| self.arguments.logs.strict && unmatched.count > 0);
         strays.into_iter().for_each(|strays| self.printer.note_strays(strays));
         self.printer.finish()?;
         let out = &mut self.printer.out;
         match (self.printer.style, log) {
             (Style::Text, Some(log)) => summary::print(out, log, self.tally, self.arguments)?,
             (Style::Text, None)
-                if self.tally.total() > 0 && (self.arguments.lines || files > 1) =>
+                if self.tally.total() > 0 && (self.arguments.logs.lines || files > 1) =>
             {
                 writeln!(
                     out,
@@ -179,28 +136,9 @@ impl Run<'_> {
                 page::html(&self.flow, log, self.arguments, self.common.limits()).as_bytes(),
             )?;
         }
-        if rejected > 0 || (incomplete > 0 && !self.arguments.prefix) || strays.is_some() {
+        if rejected > 0 || (incomplete > 0 && !self.arguments.logs.prefix) || strays.is_some() {
             status = status.max(Status::Failed);
         }
         Ok(status.max(if unknown > 0 { Status::Unknown } else { Status::Passed }))
     }
-}
-
-fn with_progress_bar<T>(input: Input, read: impl FnOnce(Input, &ProgressBar) -> T) -> T {
-    let Some((len, progress)) = input.extent() else { return read(input, &ProgressBar::hidden()) };
-    let style = ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}, {eta} left");
-    let bar = style.into_iter().fold(ProgressBar::new(len), ProgressBar::with_style);
-    let (is_reading, ended) = channel::<()>();
-    std::thread::scope(|scope| {
-        let bar = &bar;
-        scope.spawn(move || {
-            while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) && !bar.is_finished() {
-                bar.set_position(progress.steps());
-            }
-        });
-        let result = read(input, bar);
-        drop(is_reading);
-        bar.finish_and_clear();
-        result
-    })
 }
