@@ -51,7 +51,9 @@ pub use cases::{Case, Deviation, LogChecker, LogOptions, Remark, Summary, Varian
 pub use flow::Flow;
 pub use log::Format;
 pub use matching::{Matcher, Outcome, Place, Report, Tally, TraceOptions};
-pub use monitor::{Compliance, Evidence, LogMonitor, Monitor, Notice, Standing, Step, Value, Violation};
+pub use monitor::{
+    Compliance, Evidence, LogMonitor, Monitor, Notice, Standing, Step, Value, Violation,
+};
 pub use prove::{Decision, Fault, Method, Moment, Timeline, Verdict, Witness};
 pub use render::{Diagram, DrawOptions, Export, Form, MonitorCode, Observer};
 pub use repair::{Edit, Repair, Repairer};

@@ -30,7 +30,9 @@ impl Outdone {
         let (backwards, mut pending) = (nfa.reversed(), Vec::new());
         let mut outdone = Self { pairs: BitSet::new(), states: nfa.len() };
         let on = |label: Label| label.letter().map_or(On::Silent, On::Event);
-        for (first, second) in nfa.states().flat_map(|first| nfa.states().map(move |second| (first, second))) {
+        for (first, second) in
+            nfa.states().flat_map(|first| nfa.states().map(move |second| (first, second)))
+        {
             let lacks = |&(label, _): &(Label, State)| nfa.edges_on(second, on(label)).is_empty();
             let is_worse = (nfa.is_final(first) && !nfa.is_final(second))
                 || nfa.edges_of(first).iter().any(lacks);
@@ -41,7 +43,8 @@ impl Outdone {
                     let sources = backwards.edges_on(target, on(label));
                     let answers = nfa.edges_on(second, on(label));
                     budget.spend(1 + sources.len())?;
-                    if !sources.is_empty() && answers.iter().all(|edge| outdone.has(target, edge.1)) {
+                    if !sources.is_empty() && answers.iter().all(|edge| outdone.has(target, edge.1))
+                    {
                         let pairs = sources.iter().map(|edge| (edge.1, second));
                         pending.extend(pairs.filter(|&(first, second)| outdone.add(first, second)));
                     }
@@ -58,8 +61,10 @@ impl Nfa {
         let nfa = self.trimmed().merged();
         let is_deterministic =
             nfa.states().all(|state| nfa.edges_of(state).is_sorted_by(|a, b| a.0 < b.0));
-        let is_small = nfa.edge_count().max(nfa.len() * letters).saturating_pow(2) / letters < MOST_WORK;
-        let outdone = (is_small && !is_deterministic).then(|| Outdone::of(&nfa, budget)).transpose()?;
+        let is_small =
+            nfa.edge_count().max(nfa.len() * letters).saturating_pow(2) / letters < MOST_WORK;
+        let outdone =
+            (is_small && !is_deterministic).then(|| Outdone::of(&nfa, budget)).transpose()?;
         let mut members = 0;
         let next = |subset: &Vec<State>, letter: Letter, budget: &mut Budget| {
             let edges = subset.iter().flat_map(|&state| nfa.edges_on(state, On::Event(letter)));

@@ -43,10 +43,13 @@ pub(crate) fn feed(
     alphabet: &Alphabet,
     follower: &mut impl Follower,
 ) -> Result<Found, Diagnostic> {
-    let (name, format, is_live) = (input.name().to_owned(), options.format_of(&input), input.is_live());
+    let (name, format, is_live) =
+        (input.name().to_owned(), options.format_of(&input), input.is_live());
     if format == Format::Words && (options.names_a_field() || options.sorts) {
-        return Err(Diagnostic::new(format!("{name} is read as plain words, which have no fields"))
-            .help("name its format with `--format`"));
+        return Err(Diagnostic::new(format!(
+            "{name} is read as plain words, which have no fields"
+        ))
+        .help("name its format with `--format`"));
     }
     let reading = Reading {
         format,
@@ -56,7 +59,8 @@ pub(crate) fn feed(
         alphabet,
         threads: if is_live { 1 } else { options.thread_count() },
     };
-    let (shared, mut kept, mut held) = (Mutex::new((&mut *follower, Instant::now())), Vec::new(), 0);
+    let (shared, mut kept, mut held) =
+        (Mutex::new((&mut *follower, Instant::now())), Vec::new(), 0);
     let found = std::thread::scope(|scope| {
         let (is_reading, ended) = channel::<()>();
         if is_live && options.fields.needs_time && !options.sorts {
@@ -84,8 +88,10 @@ pub(crate) fn feed(
         drop(is_reading);
         found
     })?;
-    let mut records: Vec<_> =
-        kept.iter().flat_map(|batch| batch.records.iter().map(move |record| (batch, record))).collect();
+    let mut records: Vec<_> = kept
+        .iter()
+        .flat_map(|batch| batch.records.iter().map(move |record| (batch, record)))
+        .collect();
     if records.iter().any(|(_, record)| record.times > 0 && record.time.is_none()) {
         return Err(Diagnostic::new(format!("{name} has no timestamps to sort by"))
             .help("name their field with `--time`"));
@@ -101,7 +107,9 @@ fn keep_time(follower: &mut impl Follower, silence: Duration, options: &LogOptio
     let (Some(latest), now) = (follower.latest(), Timestamp::now()) else { return };
     let in_local_time = i128::from(TimeZone::system().to_offset(now).seconds()) * 1_000_000_000;
     let age = now.as_nanosecond() - silence.as_nanos() as i128 - i128::from(latest);
-    if options.is_live || [age, age + in_local_time].iter().any(|age| age.unsigned_abs() < RECENT.as_nanos()) {
+    if options.is_live
+        || [age, age + in_local_time].iter().any(|age| age.unsigned_abs() < RECENT.as_nanos())
+    {
         let passed = Nanoseconds::try_from(silence.as_nanos() as i128 - GRACE.as_nanos() as i128);
         follower.run_clocks(latest.saturating_add(passed.unwrap_or(0)));
     }

@@ -136,11 +136,16 @@ impl LogOptions {
 
     pub(crate) fn format_of(&self, input: &Input) -> Format {
         let is_words = self.layout.has_trace_per_line || self.layout.has_event_per_character;
-        let compares_fields = self.fields.values.iter().flatten().any(|wanted| wanted.need == Need::Field);
+        let compares_fields =
+            self.fields.values.iter().flatten().any(|wanted| wanted.need == Need::Field);
         let is_raw = !self.rules.patterns.is_empty() && self.fields.event.is_none();
         (self.format.or(is_words.then_some(Format::Words)).or_else(|| Format::by_name(input)))
             .or(is_raw.then_some(Format::Raw))
             .or_else(|| Format::by_content(input))
-            .unwrap_or(if self.names_a_field() || compares_fields { Format::Table } else { Format::Words })
+            .unwrap_or(if self.names_a_field() || compares_fields {
+                Format::Table
+            } else {
+                Format::Words
+            })
     }
 }

@@ -72,8 +72,10 @@ impl Remark {
 
     /// The error for a log that has only such lines, if any. `listing` names its fields.
     pub(crate) fn nothing_read(&self, file: &str, listing: Option<String>) -> Diagnostic {
-        let example = (self.count > 0).then(|| format!("line {} is no event: {:?}", self.line, self.example));
-        let error = Diagnostic::new(format!("there is nothing to check: no event was read from {file}"));
+        let example =
+            (self.count > 0).then(|| format!("line {} is no event: {:?}", self.line, self.example));
+        let error =
+            Diagnostic::new(format!("there is nothing to check: no event was read from {file}"));
         example.into_iter().chain(listing).fold(error, Diagnostic::help)
     }
 

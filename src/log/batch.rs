@@ -94,7 +94,9 @@ impl Batch {
 
     /// With what sorting its records takes.
     pub fn memory(&self) -> usize {
-        self.text.capacity() + size_of::<Key>() * self.cells.capacity() + (size_of::<Record>() + 24) * self.records.capacity()
+        self.text.capacity()
+            + size_of::<Key>() * self.cells.capacity()
+            + (size_of::<Record>() + 24) * self.records.capacity()
     }
 
     pub(super) fn clear(&mut self) {

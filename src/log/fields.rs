@@ -105,7 +105,11 @@ impl Fields {
         let event = places(self.event.as_deref(), &EVENTS, names)?;
         let Some(wanted) = self.values.as_ref().filter(|_| event.is_empty()) else {
             let cause = "no field has a usual name for the event, so name one with `--event`";
-            return if event.is_empty() { Err(cause.into()) } else { Ok(Columns { event, ..self.beside_events(names)? }) };
+            return if event.is_empty() {
+                Err(cause.into())
+            } else {
+                Ok(Columns { event, ..self.beside_events(names)? })
+            };
         };
         let hint = "; if it is an event, name the field of the events with `--event`";
         let place = |Wanted { name, need }: &Wanted| {
@@ -125,7 +129,11 @@ impl Fields {
         self.with_values(self.values.iter().flatten().map(place).collect::<Result<_, _>>()?, names)
     }
 
-    fn with_values(&self, mut values: Vec<Option<usize>>, names: &[String]) -> Result<Columns, String> {
+    fn with_values(
+        &self,
+        mut values: Vec<Option<usize>>,
+        names: &[String],
+    ) -> Result<Columns, String> {
         let key = places(self.key.as_deref(), &KEYS, names)?;
         let time = match places(self.time.as_deref(), &TIMES, names)?[..] {
             _ if key.len() > MOST_KEY_PARTS => {
@@ -142,7 +150,10 @@ impl Fields {
     /// `names`, and after them those that were asked for and are not among them. That is for a format
     /// whose fields may first turn up in any record.
     pub(super) fn added_to(&self, names: &[String]) -> Vec<String> {
-        let asked = [&self.event, &self.key, &self.time].into_iter().flatten().flat_map(|names| names.split('+'));
+        let asked = [&self.event, &self.key, &self.time]
+            .into_iter()
+            .flatten()
+            .flat_map(|names| names.split('+'));
         let wanted = self.values.iter().flatten().map(|wanted| wanted.name.as_str());
         let known: Set<String> = names.iter().map(|name| plain(name)).collect();
         let new = asked.chain(wanted).filter(|name| !known.contains(&plain(name)));

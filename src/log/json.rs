@@ -72,15 +72,24 @@ impl<'a> Json<'a> {
 
     fn pick<'t>(&self, text: &'t [u8], line: u64) -> Result<Vec<Cow<'t, str>>, Fault> {
         let mut values = vec![Cow::Borrowed(""); self.paths.len()];
-        let text = str::from_utf8(text).map_err(|_| Fault::new(line, "this record is not UTF-8"))?;
+        let text =
+            str::from_utf8(text).map_err(|_| Fault::new(line, "this record is not UTF-8"))?;
         let mut reader = serde_json::Deserializer::from_str(text);
         let picker = Picker { paths: &self.paths, prefix: "", values: &mut values };
-        reader.deserialize_map(picker).and_then(|()| reader.end()).map_err(|error| fault(line, &error))?;
+        reader
+            .deserialize_map(picker)
+            .and_then(|()| reader.end())
+            .map_err(|error| fault(line, &error))?;
         Ok(values)
     }
 
     #[inline(always)]
-    fn push<'v>(&self, text: &[u8], value: impl Fn(usize) -> &'v [u8], batch: &mut Batch) -> Result<(), Fault> {
+    fn push<'v>(
+        &self,
+        text: &[u8],
+        value: impl Fn(usize) -> &'v [u8],
+        batch: &mut Batch,
+    ) -> Result<(), Fault> {
         if !self.recorder.push(batch, batch.line_ends, None, value)? {
             batch.note_unmatched(batch.line_ends, text.trim_ascii_end());
         }
@@ -92,7 +101,12 @@ impl<'a> Json<'a> {
         self.push(text, |at| values[at].as_bytes(), batch)
     }
 
-    fn parse_lines(&self, mut rest: &[u8], layouts: &mut Vec<Layout>, batch: &mut Batch) -> Result<(), Fault> {
+    fn parse_lines(
+        &self,
+        mut rest: &[u8],
+        layouts: &mut Vec<Layout>,
+        batch: &mut Batch,
+    ) -> Result<(), Fault> {
         let (mut values, mut lessons) = (vec![&rest[..0]; self.paths.len()], MOST_LAYOUTS);
         if str::from_utf8(rest).is_err() {
             (*layouts, lessons) = (Vec::new(), 0);
@@ -115,7 +129,9 @@ impl<'a> Json<'a> {
             if !line.trim_ascii().is_empty() {
                 self.record(line, batch)?;
                 if lessons > 0 && rest[..len].ends_with(b"\n") {
-                    let pick = |probe: &[u8]| Some(self.pick(probe, 0).ok()?.into_iter().map(String::from).collect());
+                    let pick = |probe: &[u8]| {
+                        Some(self.pick(probe, 0).ok()?.into_iter().map(String::from).collect())
+                    };
                     layouts.truncate(MOST_LAYOUTS - 1);
                     layouts.extend(Layout::of(&rest[..len], pick));
                     lessons -= 1;

@@ -43,7 +43,10 @@ impl Key {
             _ if len > LONGEST_PACKED => {
                 text.extend_from_slice(bytes);
                 let hash = FxBuildHasher.hash_one(bytes) & u64::from(u32::MAX);
-                return Self::of_words([(text.len() - len) as u64, IS_LONG | (len as u64) << 32 | hash]);
+                return Self::of_words([
+                    (text.len() - len) as u64,
+                    IS_LONG | (len as u64) << 32 | hash,
+                ]);
             }
             (Some((first, last)), _) => [
                 u64::from_le_bytes(*first),

@@ -30,7 +30,9 @@ impl Literal {
     #[inline(always)]
     fn skip<'t>(&self, rest: &'t [u8]) -> Option<&'t [u8]> {
         let is_there = match rest.first_chunk() {
-            Some(head) if self.text.len() <= 16 => u128::from_le_bytes(*head) & self.mask == self.head,
+            Some(head) if self.text.len() <= 16 => {
+                u128::from_le_bytes(*head) & self.mask == self.head
+            }
             _ => rest.starts_with(&self.text),
         };
         rest.get(self.text.len()..).filter(|_| is_there)
@@ -48,7 +50,8 @@ impl Layout {
             holes.push((Literal::new(before), None));
         }
         probe.extend(&line[start..]);
-        for (field, number) in pick(&probe)?.iter().enumerate().filter(|(_, text)| !text.is_empty()) {
+        for (field, number) in pick(&probe)?.iter().enumerate().filter(|(_, text)| !text.is_empty())
+        {
             holes.get_mut(number.parse::<usize>().ok()?)?.1 = Some(field);
         }
         Some(Self { holes, tail: Literal::new(&line[start..]) })
@@ -78,7 +81,9 @@ fn scalars(line: &[u8]) -> Option<Vec<Range<usize>>> {
         }
         let start = line.len() - rest.len();
         rest = scalar(rest)?.1;
-        found.extend((!rest.trim_ascii_start().starts_with(b":")).then_some(start..line.len() - rest.len()));
+        found.extend(
+            (!rest.trim_ascii_start().starts_with(b":")).then_some(start..line.len() - rest.len()),
+        );
     }
     Some(found)
 }
@@ -90,7 +95,8 @@ fn scalar(text: &[u8]) -> Option<(&[u8], &[u8])> {
     const FALSE: u64 = u64::from_le_bytes(*b"false\0\0\0");
     let word = text.first_chunk().map_or(0, |word| u64::from_le_bytes(*word));
     // Which of the two it is cannot be predicted, so this does not branch on that.
-    let len = 4 * usize::from(word as u32 as u64 == TRUE) + 5 * usize::from(word << 24 >> 24 == FALSE);
+    let len =
+        4 * usize::from(word as u32 as u64 == TRUE) + 5 * usize::from(word << 24 >> 24 == FALSE);
     if len > 0 {
         return Some(text.split_at(len));
     }
@@ -136,7 +142,9 @@ fn plain_len(text: &[u8]) -> usize {
 
 #[inline(always)]
 fn after_digits(text: &[u8]) -> Option<&[u8]> {
-    let len = run_len(text, |word| below(word, b'0') | word.wrapping_add(ONES * u64::from(0x7F - b'9')) | word);
+    let len = run_len(text, |word| {
+        below(word, b'0') | word.wrapping_add(ONES * u64::from(0x7F - b'9')) | word
+    });
     (len > 0).then(|| &text[len..])
 }
 

@@ -44,10 +44,13 @@ pub(crate) fn read(
     let found = |recorder: &Recorder| recorder.key_name.clone();
     let key_name = match format {
         Format::Words => {
-            let no_fields = |cause| Fault::new(0, cause).help("plain words have none; `--format` names another format");
+            let no_fields = |cause| {
+                Fault::new(0, cause).help("plain words have none; `--format` names another format")
+            };
             fields.beside_events(&[]).map_err(no_fields).and_then(|columns| {
                 let recorder = Recorder::new(Events::Named, columns, &[], fields, alphabet);
-                in_chunks(chunks, &Words { recorder, layout }, 0, threads, take).map(|()| String::new())
+                in_chunks(chunks, &Words { recorder, layout }, 0, threads, take)
+                    .map(|()| String::new())
             })
         }
         Format::Table => Table::open(&mut chunks, fields, alphabet).and_then(|(table, lines)| {

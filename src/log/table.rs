@@ -72,7 +72,8 @@ impl<'a> Table<'a> {
             {
                 match fields.among(names) {
                     Ok(columns) => {
-                        let recorder = Recorder::new(Events::InRows, columns, names, fields, alphabet);
+                        let recorder =
+                            Recorder::new(Events::InRows, columns, names, fields, alphabet);
                         chunks.pending.drain(..read);
                         return Ok((
                             Self { recorder, delimiter: *delimiter, names: names.clone() },
@@ -134,7 +135,8 @@ impl<'a> Table<'a> {
         cell: impl Fn(usize) -> &'v [u8],
     ) -> Result<(), Fault> {
         let is_blank = |from| (from..cells).all(|at| trimmed(cell(at)).is_empty());
-        let (width, event) = (self.names.len(), self.recorder.columns.event.first().map_or(0, |&at| at));
+        let (width, event) =
+            (self.names.len(), self.recorder.columns.event.first().map_or(0, |&at| at));
         if self.recorder.takes_every_record && is_blank(0) {
             return Ok(());
         }

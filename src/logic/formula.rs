@@ -80,7 +80,9 @@ impl<Atom> Logic<Atom> {
         Some(match self {
             Self::Atom(own) => atom(own)?,
             Self::Not(operand) => replaced(operand)?.negated(),
-            Self::And(operands) => Logic::And(operands.iter().map(replaced).collect::<Option<_>>()?),
+            Self::And(operands) => {
+                Logic::And(operands.iter().map(replaced).collect::<Option<_>>()?)
+            }
             Self::Or(operands) => Logic::Or(operands.iter().map(replaced).collect::<Option<_>>()?),
             Self::Iff(left, right) => Logic::Iff(replaced(left)?.into(), replaced(right)?.into()),
         })
@@ -123,7 +125,9 @@ impl Formula {
     /// The `F` of `always F`.
     pub fn under_always(&self) -> Option<&Self> {
         match self.unnamed() {
-            Self::Atom(Part::Temporal(Temporal::Always, window, body)) if window.is_whole() => body.first(),
+            Self::Atom(Part::Temporal(Temporal::Always, window, body)) if window.is_whole() => {
+                body.first()
+            }
             _ => None,
         }
     }
@@ -133,7 +137,9 @@ impl Formula {
         self.each_atom(&mut |part| {
             visit(part);
             match part {
-                Part::Temporal(.., operands) => operands.iter().for_each(|each| each.each_part(visit)),
+                Part::Temporal(.., operands) => {
+                    operands.iter().for_each(|each| each.each_part(visit))
+                }
                 Part::Duration(body) => body.each_proposition(&mut |each| each.each_part(visit)),
                 Part::Quantified(.., body) | Part::Named(_, body) => body.each_part(visit),
                 Part::Events(_) | Part::Fluent(..) | Part::Test(_) => {}
@@ -153,7 +159,9 @@ impl Formula {
         self.each_part(&mut |part| match part {
             Part::Events(events) => sets.push(events.clone()),
             Part::Fluent(_, Fluent { on, off, .. }) => sets.extend([on.clone(), off.clone()]),
-            Part::Test(test) => sets.extend(test.quantities().flat_map(Quantity::event_sets).cloned()),
+            Part::Test(test) => {
+                sets.extend(test.quantities().flat_map(Quantity::event_sets).cloned())
+            }
             Part::Quantified(_, Some(domain), _) => sets.extend(domain.event_sets().cloned()),
             _ => {}
         });
@@ -166,7 +174,9 @@ impl Formula {
             Part::Events(_) | Part::Duration(_) => false,
             Part::Fluent(_, fluent) => fluent.initially,
             Part::Test(test) => test.holds_at_zero(),
-            Part::Temporal(operator, ..) => matches!(operator, Always | Historically | Release | Unless),
+            Part::Temporal(operator, ..) => {
+                matches!(operator, Always | Historically | Release | Unless)
+            }
             Part::Quantified(quantifier, ..) => *quantifier == Quantifier::All,
             Part::Named(_, inner) => inner.is_true_of_no_steps(),
         })
@@ -186,7 +196,9 @@ impl Part {
     pub fn needs_a_clock(&self) -> bool {
         match self {
             Self::Temporal(_, window, _) => window.is_timed,
-            Self::Test(test) => matches!(&**test, Test::Linear(sum, _) if sum.nanoseconds.is_some()),
+            Self::Test(test) => {
+                matches!(&**test, Test::Linear(sum, _) if sum.nanoseconds.is_some())
+            }
             _ => false,
         }
     }

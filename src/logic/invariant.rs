@@ -87,9 +87,12 @@ impl Invariant {
         };
         let (mut counts, mut title) = (Vec::new(), String::new());
         for (quantity, factor) in &sum.terms {
-            let (Quantity::Count(events), factor) = (quantity, whole(*factor)?) else { return None };
+            let (Quantity::Count(events), factor) = (quantity, whole(*factor)?) else {
+                return None;
+            };
             let sign = if factor < 0 { " - " } else { " + " };
-            let scale = if factor.abs() == 1 { String::new() } else { format!("{}*", factor.abs()) };
+            let scale =
+                if factor.abs() == 1 { String::new() } else { format!("{}*", factor.abs()) };
             title += &format!("{sign}{scale}{quantity}");
             counts.push((events.clone(), factor.try_into().ok()?));
         }

@@ -71,11 +71,18 @@ impl<'a> Observer<'a> {
         self.holds(&self.invariant.condition, valuation, letter)
     }
 
-    pub(super) fn holds(&self, condition: &Condition, valuation: &Valuation, letter: Letter) -> bool {
+    pub(super) fn holds(
+        &self,
+        condition: &Condition,
+        valuation: &Valuation,
+        letter: Letter,
+    ) -> bool {
         Logic::holds(condition, &|fact| match *fact {
             Fact::Event(set) => self.events[set].contains(letter),
             Fact::Fluent(index) => valuation.fluents.contains(index),
-            Fact::Compare(sum, comparison, constant) => comparison.holds(valuation.sums[sum], constant),
+            Fact::Compare(sum, comparison, constant) => {
+                comparison.holds(valuation.sums[sum], constant)
+            }
         })
     }
 }

@@ -46,7 +46,10 @@ pub(super) fn table(
     let mut compiler = Compiler { wire_of, gates, read, budget };
     let dfa = compiler.dfa(body)?;
     let entries = dfa.all_edges().map(|(.., to)| 2 * to + u32::from(dfa.is_final(to)));
-    Ok(Gate::Table(compiler.read.iter().map(|&gate| Wire(2 * gate as u32)).collect(), entries.collect()))
+    Ok(Gate::Table(
+        compiler.read.iter().map(|&gate| Wire(2 * gate as u32)).collect(),
+        entries.collect(),
+    ))
 }
 
 /// Every DFA here has an edge for each letter, and starts in state 0.
@@ -93,11 +96,21 @@ impl Compiler<'_> {
         })
     }
 
-    fn count(&mut self, wire: Wire, reach: Reach, comparison: Comparison, number: i128) -> Result<Nfa, Limit> {
-        let counts: Vec<bool> = (0..self.letters()).map(|letter| self.is_true(wire, letter)).collect();
+    fn count(
+        &mut self,
+        wire: Wire,
+        reach: Reach,
+        comparison: Comparison,
+        number: i128,
+    ) -> Result<Nfa, Limit> {
+        let counts: Vec<bool> =
+            (0..self.letters()).map(|letter| self.is_true(wire, letter)).collect();
         // The count before the last step, as far as it matters, and whether the last step counts.
         let next = |&(count, last): &(i128, bool), letter: Letter, _: &mut Budget| {
-            Ok([((count + i128::from(last)).min(number.max(0).saturating_add(1)), counts[letter.index()])])
+            Ok([(
+                (count + i128::from(last)).min(number.max(0).saturating_add(1)),
+                counts[letter.index()],
+            )])
         };
         let accepts = |&(count, last): &(i128, bool)| {
             comparison.holds(count + i128::from(last && reach == Reach::EveryStep), number)
@@ -132,6 +145,7 @@ impl Compiler<'_> {
         }
         edges.extend(second.all_edges().map(|(from, label, to)| (base + from, label, base + to)));
         let finals = second.finals.iter().map(|state| base as usize + state).collect();
-        Nfa::new(first.len() + second.len(), vec![0], finals, &edges).minimal(self.letters(), self.budget)
+        Nfa::new(first.len() + second.len(), vec![0], finals, &edges)
+            .minimal(self.letters(), self.budget)
     }
 }

@@ -19,7 +19,8 @@ pub(crate) struct Rule {
 impl Rule {
     /// The rules that together say the formula, if it has such a shape.
     pub fn all_of(formula: &Formula) -> Option<Vec<Self>> {
-        let top = Self { has_outer: false, inner: None, domains: Vec::new(), body: Logic::default() };
+        let top =
+            Self { has_outer: false, inner: None, domains: Vec::new(), body: Logic::default() };
         let mut rules = Vec::new();
         top.split(formula, true, &mut rules).map(|()| rules)
     }
@@ -55,7 +56,8 @@ impl Rule {
     }
 
     fn uses_its_variables(&self) -> bool {
-        let (all, variables) = (self.occurrences(), usize::from(self.has_outer) + usize::from(self.inner.is_some()));
+        let (all, variables) =
+            (self.occurrences(), usize::from(self.has_outer) + usize::from(self.inner.is_some()));
         (0..variables).all(|depth| {
             all.iter().any(|each| matches!(each, Quantity::Occurrence(_, Ordinal::Bound(own, _)) if *own == depth))
         })
@@ -64,7 +66,10 @@ impl Rule {
 
 fn comparisons(formula: &Formula, is_wanted: bool) -> Option<Logic<(Sum, Comparison)>> {
     let each = |operands: &[Formula]| {
-        operands.iter().map(|operand| descend(|| comparisons(operand, is_wanted))).collect::<Option<_>>()
+        operands
+            .iter()
+            .map(|operand| descend(|| comparisons(operand, is_wanted)))
+            .collect::<Option<_>>()
     };
     Some(match (formula.unnamed(), is_wanted) {
         (Logic::Not(operand), _) => descend(|| comparisons(operand, !is_wanted))?,

@@ -61,7 +61,8 @@ impl Tableau {
         let mut circuit = Circuit::default();
         let (root, _) = circuit.add(formula, budget)?;
         let is_open = open_gates(&Vec::from_iter(circuit.gates.clone()));
-        let mut guessing = Guessing { circuit, is_open, known: Map::default(), guessed: Vec::new() };
+        let mut guessing =
+            Guessing { circuit, is_open, known: Map::default(), guessed: Vec::new() };
         let broken = guessing.rewritten(!root);
         let Guessing { circuit: Circuit { gates, inputs }, guessed, .. } = guessing;
         if guessed.len() > MOST_GUESSES {
@@ -78,7 +79,11 @@ impl Tableau {
         })
     }
 
-    pub fn breaches(&mut self, letters: &[Reading], budget: &mut Budget) -> Result<Breaches, Limit> {
+    pub fn breaches(
+        &mut self,
+        letters: &[Reading],
+        budget: &mut Budget,
+    ) -> Result<Breaches, Limit> {
         let (mut states, mut reported, is_broken_at_once) = (0, None, self.is_broken_by_no_steps);
         let mut owed = Set::default();
         let may_end = |state: &State| {
@@ -96,12 +101,19 @@ impl Tableau {
             self.successors(state, &letters[letter.index()], budget)
         };
         let nfa = Nfa::described(State::Start, letters.len(), budget, next, may_end)?;
-        let runs_out = |wire: Wire| self.window(wire).is_some_and(|own| !own.is_timed && own.far != Window::ENDLESS);
+        let runs_out = |wire: Wire| {
+            self.window(wire).is_some_and(|own| !own.is_timed && own.far != Window::ENDLESS)
+        };
         let is_safety = owed.into_iter().all(|wire| !wire.is_negated() || runs_out(wire));
         Ok(Breaches { nfa, reported, is_safety })
     }
 
-    fn successors(&mut self, from: &State, (inputs, elapsed): &Reading, budget: &mut Budget) -> Result<Vec<State>, Limit> {
+    fn successors(
+        &mut self,
+        from: &State,
+        (inputs, elapsed): &Reading,
+        budget: &mut Budget,
+    ) -> Result<Vec<State>, Limit> {
         let mut targets = Vec::new();
         for guesses in 0..1usize << self.guessed.len() {
             let is_guessed = |bit: &usize| guesses >> bit & 1 == 1;
@@ -116,19 +128,32 @@ impl Tableau {
             };
             let guessed = (0..self.guessed.len()).map(|bit| is_guessed(&bit));
             self.age(&mut memory.echoes, true, *elapsed);
-            self.engine.step(&mut memory, &Vec::from_iter(inputs.iter().copied().chain(guessed)), 0);
+            self.engine.step(
+                &mut memory,
+                &Vec::from_iter(inputs.iter().copied().chain(guessed)),
+                0,
+            );
             self.age(&mut memory.echoes, false, 1);
-            budget.spend(self.is_open.len() + memory.echoes.iter().map(|echoes| echoes.0.len()).sum::<usize>())?;
+            budget.spend(
+                self.is_open.len()
+                    + memory.echoes.iter().map(|echoes| echoes.0.len()).sum::<usize>(),
+            )?;
 
-            let promised = (0..self.guessed.len()).filter(is_guessed).map(|bit| self.debt(self.guessed[bit]));
+            let promised =
+                (0..self.guessed.len()).filter(is_guessed).map(|bit| self.debt(self.guessed[bit]));
             let mut step = Step { tableau: self, known: Map::default(), budget };
-            let ways = owed.into_iter().chain(promised).try_fold(vec![Vec::new()], |ways, debt| {
-                step.ways(debt).and_then(|own| step.both(&ways, &own))
-            })?;
+            let ways =
+                owed.into_iter().chain(promised).try_fold(vec![Vec::new()], |ways, debt| {
+                    step.ways(debt).and_then(|own| step.both(&ways, &own))
+                })?;
             if ways.iter().any(Vec::is_empty) {
                 return Ok(vec![State::Broken]);
             }
-            let owing = |debts| State::Owing { states: memory.states.clone(), echoes: memory.echoes.clone(), debts };
+            let owing = |debts| State::Owing {
+                states: memory.states.clone(),
+                echoes: memory.echoes.clone(),
+                debts,
+            };
             targets.extend(ways.into_iter().map(owing));
         }
         Ok(targets)
@@ -148,7 +173,8 @@ impl Tableau {
     }
 
     fn aged(&self, debt: Debt, elapsed: i64) -> Debt {
-        let by = self.window(debt.wire).map_or(0, |window| if window.is_timed { elapsed } else { 1 });
+        let by =
+            self.window(debt.wire).map_or(0, |window| if window.is_timed { elapsed } else { 1 });
         let (near, far) = nearer((debt.near, debt.far), by);
         Debt { near, far, ..debt }
     }
@@ -157,7 +183,9 @@ impl Tableau {
     fn age(&self, echoes: &mut [Echoes], is_timed: bool, by: i64) {
         let settled = (0..self.is_open.len()).filter(|&gate| !self.is_open[gate]);
         let windows = settled.filter_map(|gate| self.window(Wire(2 * gate as u32)));
-        for (Echoes(echoes), _) in echoes.iter_mut().zip(windows).filter(|own| own.1.is_timed == is_timed) {
+        for (Echoes(echoes), _) in
+            echoes.iter_mut().zip(windows).filter(|own| own.1.is_timed == is_timed)
+        {
             echoes.iter_mut().for_each(|echo| *echo = nearer(*echo, by));
             echoes.retain(|&(_, end)| end >= 0);
         }
@@ -201,8 +229,13 @@ impl Step<'_> {
                 self.join(is_negated, sides)?
             }
             Gate::Within(_, operand, window) if debt.far >= 0 => {
-                let now = if debt.near == 0 { self.now(signed(operand))? } else { only_if(is_negated) };
-                let later = if debt.far > 0 || window.is_timed { vec![vec![debt]] } else { only_if(is_negated) };
+                let now =
+                    if debt.near == 0 { self.now(signed(operand))? } else { only_if(is_negated) };
+                let later = if debt.far > 0 || window.is_timed {
+                    vec![vec![debt]]
+                } else {
+                    only_if(is_negated)
+                };
                 self.join(is_negated, [now, later])?
             }
             _ => only_if(is_negated),
@@ -217,13 +250,15 @@ impl Step<'_> {
 
     fn both(&mut self, left: &Ways, right: &Ways) -> Result<Ways, Limit> {
         self.budget.hold(200 * left.len() * right.len())?;
-        let pairs = left.iter().flat_map(|one| right.iter().map(move |other| [&one[..], other].concat()));
+        let pairs =
+            left.iter().flat_map(|one| right.iter().map(move |other| [&one[..], other].concat()));
         let merged = pairs.map(|mut debts| {
             debts.sort_unstable();
             debts.dedup_by(|later, kept| {
                 let is_open_too = later.wire == kept.wire && later.near == kept.near;
                 // Windows of one `always` that meet are one. Of two deadlines, the nearer is enough.
-                let meets = later.wire == kept.wire && kept.wire.is_negated() && later.near - 1 <= kept.far;
+                let meets =
+                    later.wire == kept.wire && kept.wire.is_negated() && later.near - 1 <= kept.far;
                 if meets {
                     kept.far = kept.far.max(later.far);
                 }
@@ -259,11 +294,14 @@ struct Guessing {
 impl Guessing {
     /// A wire that some guesses can make true exactly where this one is.
     fn rewritten(&mut self, wire: Wire) -> Wire {
-        if let Some(&known) = self.known.get(&wire).or((!self.is_open[wire.gate()]).then_some(&wire)) {
+        if let Some(&known) =
+            self.known.get(&wire).or((!self.is_open[wire.gate()]).then_some(&wire))
+        {
             return known;
         }
         let gate = self.circuit.gates[wire.gate()].clone();
-        let is_past = matches!(gate, Gate::Chain(Direction::Past, ..) | Gate::Within(Direction::Past, ..));
+        let is_past =
+            matches!(gate, Gate::Chain(Direction::Past, ..) | Gate::Within(Direction::Past, ..));
         let signed = |own: Wire| if wire.is_negated() { !own } else { own };
         let mut operand = |operand: Wire| {
             let new = descend(|| self.rewritten(signed(operand)));
@@ -271,7 +309,9 @@ impl Guessing {
         };
         let gate = match gate {
             Gate::And(left, right) => Gate::And(operand(left), operand(right)),
-            Gate::Chain(direction, held, goal) => Gate::Chain(direction, operand(held), operand(goal)),
+            Gate::Chain(direction, held, goal) => {
+                Gate::Chain(direction, operand(held), operand(goal))
+            }
             Gate::Within(direction, own, window) => Gate::Within(direction, operand(own), window),
             settled => settled,
         };

@@ -105,9 +105,15 @@ impl fmt::Display for Quantity {
             Self::Occurrence(events, ordinal) => {
                 let ordinal = match ordinal {
                     Ordinal::Nth(number) => number.to_string(),
-                    Ordinal::Counted(own, offset @ ..=0) if own == events => (offset - 1).to_string(),
-                    Ordinal::Counted(other, offset) => Self::Count(other.clone()).to_string() + &plus(*offset),
-                    Ordinal::Bound(depth, offset) => Self::Variable(*depth).to_string() + &plus(*offset),
+                    Ordinal::Counted(own, offset @ ..=0) if own == events => {
+                        (offset - 1).to_string()
+                    }
+                    Ordinal::Counted(other, offset) => {
+                        Self::Count(other.clone()).to_string() + &plus(*offset)
+                    }
+                    Ordinal::Bound(depth, offset) => {
+                        Self::Variable(*depth).to_string() + &plus(*offset)
+                    }
                 };
                 write!(f, "@({}, {ordinal})", events.as_class())
             }

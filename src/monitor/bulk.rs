@@ -25,11 +25,14 @@ impl Bulk {
             Part::Test(test) => test.quantities().any(|each| !matches!(each, Quantity::Field(_))),
             _ => part.looks_ahead() || part.needs_a_clock(),
         };
-        property.rules.is_none() && property.formula.under_always().is_some_and(|body| !body.has(is_beyond))
+        property.rules.is_none()
+            && property.formula.under_always().is_some_and(|body| !body.has(is_beyond))
     }
 
     pub fn new(program: Program, vocabulary: &Vocabulary) -> Self {
-        let names = (0..program.sensors.inputs.len()).map(|input| program.sensors.names_of(input, vocabulary)).collect();
+        let names = (0..program.sensors.inputs.len())
+            .map(|input| program.sensors.names_of(input, vocabulary))
+            .collect();
         Self { program, columns: Columns::default(), names, steps: 0 }
     }
 
@@ -46,8 +49,12 @@ impl Bulk {
                 return names.iter().try_for_each(|&name| records.mark_column(name, words));
             }
             for at in 0..records.len() {
-                let reading = sensors.reading(input, &no_tallies, self.program.timebase, &|field| records.field(at, field));
-                words[at / 64] |= u64::from(reading.map_err(|error| records.explain(at, error))?) << (at % 64);
+                let reading =
+                    sensors.reading(input, &no_tallies, self.program.timebase, &|field| {
+                        records.field(at, field)
+                    });
+                words[at / 64] |=
+                    u64::from(reading.map_err(|error| records.explain(at, error))?) << (at % 64);
             }
             Ok(())
         })
@@ -71,7 +78,8 @@ impl Bulk {
     /// Ends the batch.
     pub fn count(&mut self, records: &Records, sink: &mut impl Sink) {
         for watch in &self.program.watches {
-            let words = (0..records.len().div_ceil(64)).map(|word| self.columns.word(!watch.root, word, records.len()));
+            let words = (0..records.len().div_ceil(64))
+                .map(|word| self.columns.word(!watch.root, word, records.len()));
             sink.count(watch.property, words.map(|word| u64::from(word.count_ones())).sum());
         }
         self.steps += records.len();
@@ -83,8 +91,18 @@ impl Bulk {
 
     fn evidence(&self, watch: &Watch, at: usize, records: &Records) -> Evidence {
         let (sensors, fields) = (&self.program.sensors, |field| records.field(at, field));
-        let parts = watch.shown.iter().map(|(name, wire)| (name.to_string(), self.is_true(*wire, at, records).to_string()));
-        let quantities = watch.quantities.iter().filter_map(|&each| sensors.show(each, &Tallies::default(), self.program.timebase, &fields));
-        Evidence { line: records.line(at), from_line: records.line(at), values: parts.chain(quantities).collect(), ..Evidence::default() }
+        let parts = watch
+            .shown
+            .iter()
+            .map(|(name, wire)| (name.to_string(), self.is_true(*wire, at, records).to_string()));
+        let quantities = watch.quantities.iter().filter_map(|&each| {
+            sensors.show(each, &Tallies::default(), self.program.timebase, &fields)
+        });
+        Evidence {
+            line: records.line(at),
+            from_line: records.line(at),
+            values: parts.chain(quantities).collect(),
+            ..Evidence::default()
+        }
     }
 }

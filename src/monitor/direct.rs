@@ -105,7 +105,12 @@ impl<F: FnMut(Notice)> Sink for Callback<'_, F> {
 
     fn report(&mut self, property: usize, step: i64, from: i64, evidence: &dyn Fn() -> Evidence) {
         let property = &self.standings[property].property;
-        (self.notify)(Notice::Violated(Violation { property, step: step as u64, from: from as u64, evidence }));
+        (self.notify)(Notice::Violated(Violation {
+            property,
+            step: step as u64,
+            from: from as u64,
+            evidence,
+        }));
     }
 }
 
@@ -119,11 +124,14 @@ impl Monitor {
     /// If the automaton of a `dc{ }` is too large.
     pub fn new(properties: &[Property]) -> Result<Self, Diagnostic> {
         let (mut vocabulary, mut budget) = (Vocabulary::default(), Budget::new(Limits::default()));
-        let mut program = Program::new(properties.iter().enumerate(), &mut vocabulary, &mut budget)?;
+        let mut program =
+            Program::new(properties.iter().enumerate(), &mut vocabulary, &mut budget)?;
         let timekeeper = Timekeeper::new(properties, &vocabulary);
         timekeeper.equip(&mut program, &mut vocabulary);
         let reaches = program.engine.gates.iter().filter_map(|gate| match gate {
-            Gate::Within(.., window) if !window.is_timed => Some(if window.far == i64::MAX { window.near } else { window.far }),
+            Gate::Within(.., window) if !window.is_timed => {
+                Some(if window.far == i64::MAX { window.near } else { window.far })
+            }
             _ => None,
         });
         let mut trace = program.start();
@@ -158,14 +166,23 @@ impl Monitor {
                 self.places[field] = (Some(at), true);
             }
             if let Some(number) = names.get_index_of(name) {
-                let flag = value.flag().map_err(|_| Diagnostic::new(misread(name, value, "true or false")))?;
+                let flag = value
+                    .flag()
+                    .map_err(|_| Diagnostic::new(misread(name, value, "true or false")))?;
                 self.is_name_seen[number] = true;
                 self.names.extend((flag == Some(true)).then_some(number));
             }
         }
         self.program.sensors.mark(self.names.iter().copied());
-        let time = self.timekeeper.time(&mut self.program, &self.trace, step.time.map(nanoseconds), SECOND);
-        let fields = |field: usize| -> Cell { self.places[field].0.map_or(MISSING, |at| step.fields[at].1.0) };
+        let time = self.timekeeper.time(
+            &mut self.program,
+            &self.trace,
+            step.time.map(nanoseconds),
+            SECOND,
+        );
+        let fields = |field: usize| -> Cell {
+            self.places[field].0.map_or(MISSING, |at| step.fields[at].1.0)
+        };
         let mut sink = Callback { standings: &mut self.standings, notify };
         (self.program.step(&mut self.trace, 0, time.map_err(Diagnostic::new)?, &fields, &mut sink))
             .map_err(|error| Diagnostic::new(self.vocabulary.explain(error, fields)))?;
@@ -202,8 +219,15 @@ impl Monitor {
     /// If there was no step, or none had a field that a formula reads.
     pub fn finish(mut self, mut notify: impl FnMut(Notice)) -> Result<Vec<Standing>, Diagnostic> {
         let Vocabulary { names, fields } = &self.vocabulary;
-        let absent = fields.iter().zip(&self.places).filter(|(_, place)| !place.1).map(|(name, _)| name.as_str());
-        let unseen = names.iter().zip(&self.is_name_seen).filter(|(_, is_seen)| !**is_seen && !self.has_events);
+        let absent = fields
+            .iter()
+            .zip(&self.places)
+            .filter(|(_, place)| !place.1)
+            .map(|(name, _)| name.as_str());
+        let unseen = names
+            .iter()
+            .zip(&self.is_name_seen)
+            .filter(|(_, is_seen)| !**is_seen && !self.has_events);
         if self.trace.memory.clock.steps == 0 {
             return Err(Diagnostic::new("there is nothing to check: the trace has no step"));
         } else if let Some(name) = absent.chain(unseen.map(|(name, _)| name.as_str())).next() {

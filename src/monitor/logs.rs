@@ -45,7 +45,15 @@ impl LogMonitor {
     /// With [`LogOptions::first_failures`], that many violations of each property are reported from each log.
     pub fn new(properties: &[Property], options: LogOptions, limits: Limits) -> Self {
         let standings = properties.iter().map(Standing::new).collect();
-        Self { properties: properties.into(), options, limits, standings, steps: 0, unmatched: Remark::default(), absent: None }
+        Self {
+            properties: properties.into(),
+            options,
+            limits,
+            standings,
+            steps: 0,
+            unmatched: Remark::default(),
+            absent: None,
+        }
     }
 
     /// Each property, over all the logs so far.
@@ -73,15 +81,26 @@ impl LogMonitor {
     /// # Errors
     ///
     /// If the log cannot be read to its end, has no step, or never has a field that a formula reads.
-    pub fn watch(&mut self, input: Input, mut report: impl FnMut(&Violation) -> ControlFlow<()> + Send) -> Result<(), Diagnostic> {
-        let (name, mut budget, mut vocabulary) = (input.name().to_owned(), Budget::new(self.limits), Vocabulary::default());
+    pub fn watch(
+        &mut self,
+        input: Input,
+        mut report: impl FnMut(&Violation) -> ControlFlow<()> + Send,
+    ) -> Result<(), Diagnostic> {
+        let (name, mut budget, mut vocabulary) =
+            (input.name().to_owned(), Budget::new(self.limits), Vocabulary::default());
         let mut program = |is_taken: &dyn Fn(&Property) -> bool| {
-            Program::new(self.properties.iter().enumerate().filter(|each| is_taken(each.1)), &mut vocabulary, &mut budget)
+            Program::new(
+                self.properties.iter().enumerate().filter(|each| is_taken(each.1)),
+                &mut vocabulary,
+                &mut budget,
+            )
         };
         let (mut all, bulk) = (program(&|_| true)?, program(&Bulk::takes)?);
         let mut rest = program(&|each| !Bulk::takes(each) && !bulk.is_empty())?;
         let mut timekeeper = Timekeeper::new(&self.properties, &vocabulary);
-        [&mut all, &mut rest].into_iter().for_each(|program| timekeeper.equip(program, &mut vocabulary));
+        [&mut all, &mut rest]
+            .into_iter()
+            .for_each(|program| timekeeper.equip(program, &mut vocabulary));
         let mut options = self.options.clone();
         options.need_time(timekeeper.is_needed);
         options.fields.values = Some(vocabulary.wanted(&self.properties));
@@ -94,7 +113,12 @@ impl LogMonitor {
             program: &mut all,
             timekeeper: &mut timekeeper,
             split: (!bulk.is_empty()).then(|| (&mut rest, Bulk::new(bulk, &vocabulary))),
-            outlet: Outlet { standings: &mut self.standings, wanted, report: &mut report, halt: None },
+            outlet: Outlet {
+                standings: &mut self.standings,
+                wanted,
+                report: &mut report,
+                halt: None,
+            },
             unmatched: &mut self.unmatched,
             census: Census::new(&vocabulary),
             budget,
@@ -103,18 +127,32 @@ impl LogMonitor {
         let found = feed(input, &options, &vocabulary.alphabet(), &mut run)?;
         match run.outlet.halt.take() {
             Some(Halt::Wish) => return Ok(()),
-            Some(Halt::Limit(limit)) => return Err(Diagnostic::from(limit).prefixed(&format!("{name}: "))),
+            Some(Halt::Limit(limit)) => {
+                return Err(Diagnostic::from(limit).prefixed(&format!("{name}: ")));
+            }
             Some(Halt::Fault((line, cause))) => {
                 let mend = (cause == BACKWARDS).then_some("`--sort` takes the records in the order of time, and `--key` tells cases apart");
-                return Err(mend.into_iter().fold(Diagnostic::new(format!("{name}:{line}: {cause}")), Diagnostic::help));
+                return Err(mend
+                    .into_iter()
+                    .fold(Diagnostic::new(format!("{name}:{line}: {cause}")), Diagnostic::help));
             }
-            None if run.state.steps == 0 => return Err(run.unmatched.nothing_read(&name, found.listing)),
+            None if run.state.steps == 0 => {
+                return Err(run.unmatched.nothing_read(&name, found.listing));
+            }
             None => {}
         }
-        let absent = run.census.absent(&vocabulary, &name).map_err(|error| found.listing.into_iter().fold(error, Diagnostic::help))?;
-        if let Some(tick) = run.timekeeper.named_tick.as_ref().filter(|tick| absent.contains(tick)) {
-            return Err(Diagnostic::new(format!("a property names the tick `{tick}`, and {name} has none written in it"))
-                .help("a monitor's steps are the records; for time, give a bound a unit, as in `[0,5s]`"));
+        let absent = run
+            .census
+            .absent(&vocabulary, &name)
+            .map_err(|error| found.listing.into_iter().fold(error, Diagnostic::help))?;
+        if let Some(tick) = run.timekeeper.named_tick.as_ref().filter(|tick| absent.contains(tick))
+        {
+            return Err(Diagnostic::new(format!(
+                "a property names the tick `{tick}`, and {name} has none written in it"
+            ))
+            .help(
+                "a monitor's steps are the records; for time, give a bound a unit, as in `[0,5s]`",
+            ));
         }
         run.finish();
         self.steps += run.state.steps;

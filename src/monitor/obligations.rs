@@ -114,22 +114,37 @@ impl Obligation {
                 Ordinal::Bound(_, offset) => (Side::Inner, offset),
                 Ordinal::Nth(offset) | Ordinal::Counted(_, offset) => (Side::Fixed, offset),
             };
-            let (set, is_domain) = (sensors.set(events, vocabulary), rule.domains.contains(quantity));
+            let (set, is_domain) =
+                (sensors.set(events, vocabulary), rule.domains.contains(quantity));
             Some(Slot { quantity: quantity.clone(), set, side, offset, is_domain })
         });
         let body = rule.body.replaced(&mut |(sum, comparison)| {
-            let terms = sum.terms.iter().filter_map(|(each, factor)| Some((quantities.get_index_of(each)?, *factor)));
+            let terms = sum
+                .terms
+                .iter()
+                .filter_map(|(each, factor)| Some((quantities.get_index_of(each)?, *factor)));
             Some(Logic::Atom((terms.collect(), Linear::new(sum, *comparison))))
         });
-        Self { slots: slots.collect(), has_outer: rule.has_outer, inner: rule.inner, body: body.unwrap_or_default() }
+        Self {
+            slots: slots.collect(),
+            has_outer: rule.has_outer,
+            inner: rule.inner,
+            body: body.unwrap_or_default(),
+        }
     }
 
     pub fn start(&self) -> Ledger {
         let rows = |side| {
-            let offsets = self.slots.iter().filter(|slot| slot.side == side).map(|slot| slot.offset);
+            let offsets =
+                self.slots.iter().filter(|slot| slot.side == side).map(|slot| slot.offset);
             Rows { first: 1i64.saturating_sub(offsets.fold(0, i64::min)), rows: VecDeque::new() }
         };
-        Ledger { outer: rows(Side::Outer), inner: rows(Side::Inner), fixed: self.blank(), alarms: BinaryHeap::new() }
+        Ledger {
+            outer: rows(Side::Outer),
+            inner: rows(Side::Inner),
+            fixed: self.blank(),
+            alarms: BinaryHeap::new(),
+        }
     }
 
     fn blank(&self) -> Times {
@@ -143,7 +158,13 @@ impl Obligation {
 
     /// Enters the occurrences of a step: the sets that it `hits`, with their `counts`.
     pub fn enter(&self, ledger: &mut Ledger, hits: &[bool], counts: &[i64], present: Present) {
-        let new_row = || Row { step: present.step, line: present.line, times: self.blank(), is_done: false, wake: i64::MAX };
+        let new_row = || Row {
+            step: present.step,
+            line: present.line,
+            times: self.blank(),
+            is_done: false,
+            wake: i64::MAX,
+        };
         let mut concerns_all = !self.has_outer && present.step == 0;
         ledger.outer.rows.extend(concerns_all.then(new_row));
         for (at, slot) in self.slots.iter().enumerate().filter(|(_, slot)| hits[slot.set]) {
@@ -177,21 +198,36 @@ impl Obligation {
     }
 
     /// Looks at the rows that are due, and reports those that have become false.
-    pub fn review(&self, ledger: &mut Ledger, present: Present, mut report: impl FnMut(&Row, &dyn Fn() -> Vec<(String, String)>)) {
+    pub fn review(
+        &self,
+        ledger: &mut Ledger,
+        present: Present,
+        mut report: impl FnMut(&Row, &dyn Fn() -> Vec<(String, String)>),
+    ) {
         let Ledger { outer, inner, fixed, alarms } = ledger;
         let mut look = Look { obligation: self, fixed, present, is_last: false, wake: i64::MAX };
-        while let Some(&Reverse((wake, number))) = alarms.peek().filter(|alarm| alarm.0.0 <= look.earliest()) {
+        while let Some(&Reverse((wake, number))) =
+            alarms.peek().filter(|alarm| alarm.0.0 <= look.earliest())
+        {
             alarms.pop();
             if number == PRUNE {
                 look.prune(outer, inner);
             }
-            let row = usize::try_from(number - outer.first).ok().and_then(|place| outer.rows.get_mut(place));
-            let Some(row) = row.filter(|row| row.wake == wake && !row.is_done && self.is_in_domain(row, Side::Outer)) else { continue };
+            let row = usize::try_from(number - outer.first)
+                .ok()
+                .and_then(|place| outer.rows.get_mut(place));
+            let Some(row) = row.filter(|row| {
+                row.wake == wake && !row.is_done && self.is_in_domain(row, Side::Outer)
+            }) else {
+                continue;
+            };
             look.wake = i64::MAX;
             match look.row(&row.times, inner) {
                 (Outlook::False, culprit) => {
                     row.is_done = true;
-                    report(row, &|| self.show([&row.times, culprit.unwrap_or(fixed), fixed], present.timebase));
+                    report(row, &|| {
+                        self.show([&row.times, culprit.unwrap_or(fixed), fixed], present.timebase)
+                    });
                 }
                 (Outlook::True, _) => row.is_done = true,
                 _ => alarms.extend((look.wake < i64::MAX).then_some(Reverse((look.wake, number)))),
@@ -205,21 +241,44 @@ impl Obligation {
     }
 
     /// The steps at which the rows began that are still open at the end of the trace.
-    pub fn still_open<'a>(&'a self, ledger: &'a Ledger, present: Present) -> impl Iterator<Item = i64> + 'a {
-        let mut look = Look { obligation: self, fixed: &ledger.fixed, present, is_last: true, wake: 0 };
-        let rows = ledger.outer.rows.iter().filter(|row| !row.is_done && self.is_in_domain(row, Side::Outer));
-        rows.filter(move |row| look.row(&row.times, &ledger.inner).0 < Outlook::True).map(|row| row.step)
+    pub fn still_open<'a>(
+        &'a self,
+        ledger: &'a Ledger,
+        present: Present,
+    ) -> impl Iterator<Item = i64> + 'a {
+        let mut look =
+            Look { obligation: self, fixed: &ledger.fixed, present, is_last: true, wake: 0 };
+        let rows = ledger
+            .outer
+            .rows
+            .iter()
+            .filter(|row| !row.is_done && self.is_in_domain(row, Side::Outer));
+        rows.filter(move |row| look.row(&row.times, &ledger.inner).0 < Outlook::True)
+            .map(|row| row.step)
     }
 
     fn is_in_domain(&self, row: &Row, side: Side) -> bool {
-        self.slots.iter().zip(&row.times).all(|(slot, time)| time.is_some() || !slot.is_domain || slot.side != side)
+        self.slots
+            .iter()
+            .zip(&row.times)
+            .all(|(slot, time)| time.is_some() || !slot.is_domain || slot.side != side)
     }
 
     /// The occurrences of an outer row, an inner one and the fixed ones, with their times.
-    fn show(&self, [outer, inner, fixed]: [&Times; 3], timebase: Timebase) -> Vec<(String, String)> {
+    fn show(
+        &self,
+        [outer, inner, fixed]: [&Times; 3],
+        timebase: Timebase,
+    ) -> Vec<(String, String)> {
         let times = (0..self.slots.len()).map(|at| outer[at].or(inner[at]).or(fixed[at]));
-        let show = |time: Option<i64>| time.map_or("not yet".into(), |time| timebase.show(Some(time.into())));
-        self.slots.iter().zip(times).map(|(slot, time)| (slot.quantity.to_string(), show(time))).collect()
+        let show = |time: Option<i64>| {
+            time.map_or("not yet".into(), |time| timebase.show(Some(time.into())))
+        };
+        self.slots
+            .iter()
+            .zip(times)
+            .map(|(slot, time)| (slot.quantity.to_string(), show(time)))
+            .collect()
     }
 }
 
@@ -238,14 +297,19 @@ impl Look<'_> {
         let (body, future) = (&obligation.body, self.outlook(&obligation.body, outer, &[]));
         let mut outlook = match (obligation.inner, future) {
             (None, _) => return (future, None),
-            (Some(Quantifier::All), _) if self.is_last || future >= Outlook::Assured => Outlook::True,
+            (Some(Quantifier::All), _) if self.is_last || future >= Outlook::Assured => {
+                Outlook::True
+            }
             (Some(Quantifier::All), _) => Outlook::Open,
             (Some(Quantifier::Some), _) => future.min(Outlook::Open),
         };
         for row in &inner.rows {
-            let (own, exists) = (self.outlook(body, outer, &row.times), obligation.is_in_domain(row, Side::Inner));
+            let (own, exists) =
+                (self.outlook(body, outer, &row.times), obligation.is_in_domain(row, Side::Inner));
             outlook = match (obligation.inner, own) {
-                (Some(Quantifier::All), Outlook::False) if exists => return (own, Some(&row.times)),
+                (Some(Quantifier::All), Outlook::False) if exists => {
+                    return (own, Some(&row.times));
+                }
                 (Some(Quantifier::All), _) if exists => outlook.min(own),
                 (Some(Quantifier::All), _) if self.is_last || own >= Outlook::Assured => outlook,
                 (Some(Quantifier::All), _) => outlook.min(Outlook::Open),
@@ -259,11 +323,19 @@ impl Look<'_> {
     fn prune(&mut self, outer: &Rows, inner: &mut Rows) {
         let obligation = self.obligation;
         while let [Some(first), Some(_)] = [0, 1].map(|at| inner.rows.get(at)) {
-            let live = outer.rows.iter().filter(|row| !row.is_done).map(|row| (&row.times[..], Outlook::True));
+            let live = outer
+                .rows
+                .iter()
+                .filter(|row| !row.is_done)
+                .map(|row| (&row.times[..], Outlook::True));
             let future = obligation.has_outer.then_some((&[][..], Outlook::Assured));
             let is_idle = future.into_iter().chain(live).all(|(times, enough)| {
                 let outlook = self.outlook(&obligation.body, times, &first.times);
-                if obligation.inner == Some(Quantifier::All) { outlook >= enough } else { outlook == Outlook::False }
+                if obligation.inner == Some(Quantifier::All) {
+                    outlook >= enough
+                } else {
+                    outlook == Outlook::False
+                }
             });
             if !is_idle {
                 return;
@@ -274,18 +346,29 @@ impl Look<'_> {
     }
 
     /// An empty row is one that is still to begin.
-    fn outlook(&mut self, body: &Logic<(Vec<(usize, Decimal)>, Linear)>, outer: &[Option<i64>], inner: &[Option<i64>]) -> Outlook {
+    fn outlook(
+        &mut self,
+        body: &Logic<(Vec<(usize, Decimal)>, Linear)>,
+        outer: &[Option<i64>],
+        inner: &[Option<i64>],
+    ) -> Outlook {
         let mut each = |operand| descend(|| self.outlook(operand, outer, inner));
         let (terms, linear) = match body {
             Logic::Atom(comparison) => comparison,
-            Logic::And(operands) => return operands.iter().map(&mut each).min().unwrap_or(Outlook::True),
-            Logic::Or(operands) => return operands.iter().map(&mut each).max().unwrap_or(Outlook::False),
+            Logic::And(operands) => {
+                return operands.iter().map(&mut each).min().unwrap_or(Outlook::True);
+            }
+            Logic::Or(operands) => {
+                return operands.iter().map(&mut each).max().unwrap_or(Outlook::False);
+            }
             Logic::Not(_) | Logic::Iff(..) => return Outlook::Open,
         };
         let (slots, earliest) = (&self.obligation.slots, self.earliest());
-        let time_of = |at: usize| [outer, inner, self.fixed].iter().find_map(|times| *times.get(at)?);
+        let time_of =
+            |at: usize| [outer, inner, self.fixed].iter().find_map(|times| *times.get(at)?);
         // The sum if all that is missing came at once, and how it can then rise and fall.
-        let (mut times, mut rise, mut fall, mut is_defined) = (Decimal::ZERO, Decimal::ZERO, Decimal::ZERO, true);
+        let (mut times, mut rise, mut fall, mut is_defined) =
+            (Decimal::ZERO, Decimal::ZERO, Decimal::ZERO, true);
         for &(at, factor) in terms {
             let (time, Slot { set, side, offset, .. }) = (time_of(at), &slots[at]);
             times = times.saturating_add(factor.saturating_mul(time.unwrap_or(earliest).into()));
@@ -293,7 +376,11 @@ impl Look<'_> {
                 continue;
             }
             // The last occurrence of an event owes no successor.
-            let follows = |(other, own): (usize, &Slot)| (own.set, own.side) == (*set, *side) && own.offset < *offset && time_of(other).is_some();
+            let follows = |(other, own): (usize, &Slot)| {
+                (own.set, own.side) == (*set, *side)
+                    && own.offset < *offset
+                    && time_of(other).is_some()
+            };
             if self.is_last && *side != Side::Fixed && slots.iter().enumerate().any(follows) {
                 return Outlook::True;
             }
@@ -303,14 +390,21 @@ impl Look<'_> {
         let total = linear.total(times, Decimal::ZERO, self.present.timebase);
         let sign = total.cmp(&Decimal::ZERO) as i8;
         let signs = if fall.is_zero() { sign } else { -1 }..=if rise.is_zero() { sign } else { 1 };
-        match (signs.clone().any(|sign| linear.comparison.holds(sign, 0)), { signs }.all(|sign| linear.comparison.holds(sign, 0))) {
+        match (
+            signs.clone().any(|sign| linear.comparison.holds(sign, 0)),
+            { signs }.all(|sign| linear.comparison.holds(sign, 0)),
+        ) {
             (false, _) => Outlook::False,
             (_, true) if is_defined => Outlook::True,
             (_, true) => Outlook::Assured,
             _ => {
                 if rise.is_zero() != fall.is_zero() {
-                    let wait = total.abs().checked_div(rise.max(fall)).and_then(|wait| i64::try_from(wait).ok());
-                    self.wake = self.wake.min(earliest.saturating_add(wait.unwrap_or(i64::MAX).max(1)));
+                    let wait = total
+                        .abs()
+                        .checked_div(rise.max(fall))
+                        .and_then(|wait| i64::try_from(wait).ok());
+                    self.wake =
+                        self.wake.min(earliest.saturating_add(wait.unwrap_or(i64::MAX).max(1)));
                 }
                 Outlook::Open
             }

@@ -70,7 +70,11 @@ impl Trace {
         8 * (clock.times.capacity() + states.len())
             + echoes.iter().map(|echoes| 48 + 16 * echoes.0.capacity()).sum::<usize>()
             + tapes.iter().map(|tape| 40 + tape.signal.memory()).sum::<usize>()
-            + self.triggers.iter().map(|own| size_of::<Trigger>() * (2 + own.capacity())).sum::<usize>()
+            + self
+                .triggers
+                .iter()
+                .map(|own| size_of::<Trigger>() * (2 + own.capacity()))
+                .sum::<usize>()
             + self.ledgers.iter().map(Ledger::memory).sum::<usize>()
             + self.tallies.memory()
     }
@@ -96,33 +100,58 @@ impl Program {
         for (number, Property { formula, rules, .. }) in properties {
             match rules {
                 Some(rules) => {
-                    obligations.extend(rules.iter().map(|rule| (number, Obligation::new(rule, &mut sensors, vocabulary))));
+                    obligations.extend(
+                        rules
+                            .iter()
+                            .map(|rule| (number, Obligation::new(rule, &mut sensors, vocabulary))),
+                    );
                 }
-                None => lowered.push((number, formula, circuit.add(formula.under_always().unwrap_or(formula), budget)?)),
+                None => lowered.push((
+                    number,
+                    formula,
+                    circuit.add(formula.under_always().unwrap_or(formula), budget)?,
+                )),
             }
         }
         circuit.inputs.iter().for_each(|input| sensors.add(input, vocabulary));
-        let roots: Vec<_> = lowered.iter().map(|(_, formula, (root, _))| (*root, formula.under_always().is_some())).collect();
+        let roots: Vec<_> = lowered
+            .iter()
+            .map(|(_, formula, (root, _))| (*root, formula.under_always().is_some()))
+            .collect();
         let engine = Engine::new(Vec::from_iter(circuit.gates), &roots);
         let (possible, mut slots) = (possible_values(&engine.gates), 0..);
         let watches = lowered.into_iter().map(|(property, formula, (root, names))| {
             let mut quantities = OrderedSet::default();
             formula.each_part(&mut |part| {
                 if let Part::Test(test) = part {
-                    quantities.extend(test.quantities().filter_map(|each| sensors.quantities.get_index_of(each)));
+                    quantities.extend(
+                        test.quantities().filter_map(|each| sensors.quantities.get_index_of(each)),
+                    );
                 }
             });
-            let can_fail_later = engine.is_open(root) && possible[root.gate()][usize::from(root.is_negated())];
+            let can_fail_later =
+                engine.is_open(root) && possible[root.gate()][usize::from(root.is_negated())];
             Watch {
                 property,
                 root,
                 is_always: formula.under_always().is_some(),
-                shown: names.into_iter().filter(|name| name.1 != root || name.0.len() < 30).take(MOST_SHOWN).collect(),
+                shown: names
+                    .into_iter()
+                    .filter(|name| name.1 != root || name.0.len() < 30)
+                    .take(MOST_SHOWN)
+                    .collect(),
                 quantities: quantities.into_iter().take(MOST_SHOWN).collect(),
                 triggers: can_fail_later.then(|| slots.next()).flatten(),
             }
         });
-        Ok(Self { watches: watches.collect(), engine, sensors, obligations, timebase: Timebase::STEPS, tick: None })
+        Ok(Self {
+            watches: watches.collect(),
+            engine,
+            sensors,
+            obligations,
+            timebase: Timebase::STEPS,
+            tick: None,
+        })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -133,7 +162,11 @@ impl Program {
         Trace {
             memory: self.engine.start(),
             tallies: self.sensors.start(),
-            triggers: self.watches.iter().filter_map(|watch| watch.triggers.map(|_| Vec::new())).collect(),
+            triggers: self
+                .watches
+                .iter()
+                .filter_map(|watch| watch.triggers.map(|_| Vec::new()))
+                .collect(),
             ledgers: self.obligations.iter().map(|(_, obligation)| obligation.start()).collect(),
             line: 0,
         }
@@ -141,7 +174,14 @@ impl Program {
 
     /// Takes a step whose names the sensors have been told.
     #[inline]
-    pub fn step(&mut self, trace: &mut Trace, line: u64, time: i64, fields: &Fields, sink: &mut impl Sink) -> Result<(), Misread> {
+    pub fn step(
+        &mut self,
+        trace: &mut Trace,
+        line: u64,
+        time: i64,
+        fields: &Fields,
+        sink: &mut impl Sink,
+    ) -> Result<(), Misread> {
         self.sensors.sense(&mut trace.tallies, time, self.timebase, fields)?;
         self.engine.step(&mut trace.memory, &self.sensors.inputs, time);
         trace.line = line;
@@ -164,32 +204,48 @@ impl Program {
     /// Gives each stretch of obligations that are still open: its property, its first step and its size.
     pub fn still_open(&self, trace: &mut Trace, mut visit: impl FnMut(usize, i64, u64)) {
         if trace.memory.clock.steps == 0 {
-            let firsts = self.watches.iter().filter(|watch| !watch.is_always).map(|watch| watch.property);
+            let firsts =
+                self.watches.iter().filter(|watch| !watch.is_always).map(|watch| watch.property);
             let closed = self.obligations.iter().filter(|own| !own.1.has_outer).map(|own| own.0);
             return firsts.chain(closed).for_each(|property| visit(property, 0, 1));
         }
         for watch in self.watches.iter().filter(|watch| self.engine.is_open(watch.root)) {
             let end = if watch.is_always { i64::MAX } else { 1 };
-            for steps in self.engine.still_open(&mut trace.memory, watch.root).take_while(|steps| steps.start < end) {
+            for steps in self
+                .engine
+                .still_open(&mut trace.memory, watch.root)
+                .take_while(|steps| steps.start < end)
+            {
                 visit(watch.property, steps.start, (steps.end.min(end) - steps.start) as u64);
             }
         }
         for ((property, obligation), ledger) in self.obligations.iter().zip(&trace.ledgers) {
-            obligation.still_open(ledger, self.present(trace)).for_each(|step| visit(*property, step, 1));
+            obligation
+                .still_open(ledger, self.present(trace))
+                .for_each(|step| visit(*property, step, 1));
         }
     }
 
     /// Whether no more of a property can be violated, once the trace has a step.
     pub fn is_over(&self, trace: &Trace, property: usize) -> bool {
-        let is_known = |watch: &Watch| !watch.is_always && self.engine.recall(&trace.memory, watch.root, 0) != Some(Truth::Open);
-        let mut obligations = self.obligations.iter().zip(&trace.ledgers).filter(|(own, _)| own.0 == property);
+        let is_known = |watch: &Watch| {
+            !watch.is_always
+                && self.engine.recall(&trace.memory, watch.root, 0) != Some(Truth::Open)
+        };
+        let mut obligations =
+            self.obligations.iter().zip(&trace.ledgers).filter(|(own, _)| own.0 == property);
         self.watches.iter().filter(|watch| watch.property == property).all(is_known)
             && obligations.all(|(own, ledger)| own.1.is_over(ledger))
     }
 
     fn present(&self, trace: &Trace) -> Present {
         let clock = &trace.memory.clock;
-        Present { step: clock.steps - 1, line: trace.line, time: clock.now, timebase: self.timebase }
+        Present {
+            step: clock.steps - 1,
+            line: trace.line,
+            time: clock.now,
+            timebase: self.timebase,
+        }
     }
 
     /// Reports what a step, which has fields, or a wait has made false.
@@ -208,16 +264,28 @@ impl Program {
             let mut failures = smallvec::SmallVec::<[_; 8]>::new();
             for (steps, value) in self.engine.changes(watch.root) {
                 is_open &= steps.end <= step;
-                failures.extend((value == Truth::False && steps.start < end).then_some((steps.start, steps.end.min(end))));
+                failures.extend(
+                    (value == Truth::False && steps.start < end)
+                        .then_some((steps.start, steps.end.min(end))),
+                );
             }
             failures.sort_unstable();
-            failures.into_iter().for_each(|(start, end)| self.fail(watch, trace, start..end, fields, sink));
-            if let Some(triggers) = watch.triggers.filter(|_| is_open).map(|at| &mut trace.triggers[at]) {
+            failures
+                .into_iter()
+                .for_each(|(start, end)| self.fail(watch, trace, start..end, fields, sink));
+            if let Some(triggers) =
+                watch.triggers.filter(|_| is_open).map(|at| &mut trace.triggers[at])
+            {
                 if triggers.len() == triggers.capacity() {
-                    triggers.retain(|own| self.engine.recall(&trace.memory, watch.root, own.step) == Some(Truth::Open));
+                    triggers.retain(|own| {
+                        self.engine.recall(&trace.memory, watch.root, own.step) == Some(Truth::Open)
+                    });
                     triggers.reserve(triggers.len());
                 }
-                let values = watch.shown.iter().rfold(0, |bits, shown| 2 * bits + u64::from(self.engine.value(shown.1)));
+                let values = watch
+                    .shown
+                    .iter()
+                    .rfold(0, |bits, shown| 2 * bits + u64::from(self.engine.value(shown.1)));
                 triggers.push(Trigger { step, line, values });
             }
         }
@@ -226,7 +294,13 @@ impl Program {
             obligation.review(ledger, present, |row, show| {
                 if sink.wants(*property) > 0 {
                     let (from_line, is_timeout) = (row.line, fields.is_none());
-                    sink.report(*property, step, row.step, &|| Evidence { line, from_line, is_timeout, values: show(), ..Evidence::default() });
+                    sink.report(*property, step, row.step, &|| Evidence {
+                        line,
+                        from_line,
+                        is_timeout,
+                        values: show(),
+                        ..Evidence::default()
+                    });
                 }
                 sink.count(*property, 1);
             });
@@ -234,31 +308,56 @@ impl Program {
     }
 
     #[cold]
-    fn fail(&self, watch: &Watch, trace: &Trace, steps: std::ops::Range<i64>, fields: Option<&Fields>, sink: &mut impl Sink) {
+    fn fail(
+        &self,
+        watch: &Watch,
+        trace: &Trace,
+        steps: std::ops::Range<i64>,
+        fields: Option<&Fields>,
+        sink: &mut impl Sink,
+    ) {
         let step = trace.memory.clock.steps - 1;
-        for from in steps.clone().take(sink.wants(watch.property).try_into().unwrap_or(usize::MAX)) {
+        for from in steps.clone().take(sink.wants(watch.property).try_into().unwrap_or(usize::MAX))
+        {
             sink.report(watch.property, step, from, &|| self.evidence(watch, trace, from, fields));
         }
         sink.count(watch.property, (steps.end - steps.start) as u64);
     }
 
-    fn evidence(&self, watch: &Watch, trace: &Trace, from: i64, fields: Option<&Fields>) -> Evidence {
+    fn evidence(
+        &self,
+        watch: &Watch,
+        trace: &Trace,
+        from: i64,
+        fields: Option<&Fields>,
+    ) -> Evidence {
         let triggers = watch.triggers.map_or(&[][..], |at| &trace.triggers[at]);
-        let trigger = triggers.binary_search_by_key(&from, |own| own.step).ok().map(|at| triggers[at]);
+        let trigger =
+            triggers.binary_search_by_key(&from, |own| own.step).ok().map(|at| triggers[at]);
         let (line, is_timeout) = (trace.line, fields.is_none());
-        let mut evidence = Evidence { line, from_line: trigger.map_or(line, |own| own.line), is_timeout, ..Evidence::default() };
+        let mut evidence = Evidence {
+            line,
+            from_line: trigger.map_or(line, |own| own.line),
+            is_timeout,
+            ..Evidence::default()
+        };
         for (bit, (name, wire)) in watch.shown.iter().enumerate() {
             let shown = |value: bool| (name.to_string(), value.to_string());
             if !self.engine.is_open(*wire) {
                 evidence.trigger.extend(trigger.map(|own| shown(own.values >> bit & 1 == 1)));
                 evidence.values.extend(fields.map(|_| shown(self.engine.value(*wire))));
-            } else if let Some(value @ (Truth::True | Truth::False)) = self.engine.recall(&trace.memory, *wire, from) {
-                let values = if trigger.is_some() { &mut evidence.trigger } else { &mut evidence.values };
+            } else if let Some(value @ (Truth::True | Truth::False)) =
+                self.engine.recall(&trace.memory, *wire, from)
+            {
+                let values =
+                    if trigger.is_some() { &mut evidence.trigger } else { &mut evidence.values };
                 values.push(shown(value == Truth::True));
             }
         }
         let quantities = fields.into_iter().flat_map(|fields| {
-            watch.quantities.iter().filter_map(move |&each| self.sensors.show(each, &trace.tallies, self.timebase, fields))
+            watch.quantities.iter().filter_map(move |&each| {
+                self.sensors.show(each, &trace.tallies, self.timebase, fields)
+            })
         });
         evidence.values.extend(quantities);
         evidence
@@ -269,12 +368,20 @@ impl Program {
 fn possible_values(gates: &[Gate]) -> Vec<[bool; 2]> {
     let mut possible: Vec<[bool; 2]> = Vec::new();
     for gate in gates {
-        let can = |wire: Wire, value: bool| possible[wire.gate()][usize::from(value != wire.is_negated())];
+        let can = |wire: Wire, value: bool| {
+            possible[wire.gate()][usize::from(value != wire.is_negated())]
+        };
         possible.push(match *gate {
             Gate::True => [false, true],
-            Gate::And(left, right) => [can(left, false) || can(right, false), can(left, true) && can(right, true)],
-            Gate::Chain(Direction::Future, held, goal) => [can(held, false) && can(goal, false), can(goal, true)],
-            Gate::Within(Direction::Future, operand, window) => [window.far != Window::ENDLESS, can(operand, true)],
+            Gate::And(left, right) => {
+                [can(left, false) || can(right, false), can(left, true) && can(right, true)]
+            }
+            Gate::Chain(Direction::Future, held, goal) => {
+                [can(held, false) && can(goal, false), can(goal, true)]
+            }
+            Gate::Within(Direction::Future, operand, window) => {
+                [window.far != Window::ENDLESS, can(operand, true)]
+            }
             _ => [true; 2],
         });
     }

@@ -22,17 +22,28 @@ pub(super) struct Timekeeper {
 impl Timekeeper {
     pub fn new(properties: &[Property], vocabulary: &Vocabulary) -> Self {
         let timed = properties.iter().find(|each| each.formula.has(Part::needs_a_clock)).cloned();
-        let is_needed = timed.is_some() || properties.iter().any(|each| each.formula.has(Part::reads_occurrences));
+        let is_needed = timed.is_some()
+            || properties.iter().any(|each| each.formula.has(Part::reads_occurrences));
         let tick = properties.first().and_then(|first| first.context.tick.as_ref());
-        let named_tick = tick.map(|tick| tick.event.clone()).filter(|tick| vocabulary.names.contains(tick));
-        Self { timed, is_needed, tick: tick.filter(|_| is_needed).cloned(), named_tick, has_stamps: None }
+        let named_tick =
+            tick.map(|tick| tick.event.clone()).filter(|tick| vocabulary.names.contains(tick));
+        Self {
+            timed,
+            is_needed,
+            tick: tick.filter(|_| is_needed).cloned(),
+            named_tick,
+            has_stamps: None,
+        }
     }
 
     /// Has a program count the ticks.
     pub fn equip(&self, program: &mut Program, vocabulary: &mut Vocabulary) {
         if let Some(Tick { event, nanoseconds }) = &self.tick {
             program.sensors.is_counting = true;
-            program.tick = Some((program.sensors.set(&EventSet::of([event.clone()]), vocabulary), *nanoseconds as i64));
+            program.tick = Some((
+                program.sensors.set(&EventSet::of([event.clone()]), vocabulary),
+                *nanoseconds as i64,
+            ));
         }
     }
 
@@ -43,7 +54,10 @@ impl Timekeeper {
             (Some(unit), _) => Timebase { unit, least_step: 0 },
             (None, None) => Timebase::STEPS,
             (None, Some(timed)) => {
-                return Err(format!("`{}` has a length of time, and the trace has neither timestamps nor a `tick`", timed.name()));
+                return Err(format!(
+                    "`{}` has a length of time, and the trace has neither timestamps nor a `tick`",
+                    timed.name()
+                ));
             }
         };
         Ok(*self.has_stamps.insert(unit.is_some()))
@@ -51,19 +65,27 @@ impl Timekeeper {
 
     /// The time of the next step, whose names the sensors have been told.
     #[inline]
-    pub fn time(&mut self, program: &mut Program, trace: &Trace, stamp: Option<i64>, unit: i64) -> Result<i64, String> {
+    pub fn time(
+        &mut self,
+        program: &mut Program,
+        trace: &Trace,
+        stamp: Option<i64>,
+        unit: i64,
+    ) -> Result<i64, String> {
         let clock = &trace.memory.clock;
         if !self.is_needed {
             return Ok(clock.steps);
         }
-        let has_stamps = self.has_stamps.map_or_else(|| self.settle(program, stamp.map(|_| unit)), Ok)?;
+        let has_stamps =
+            self.has_stamps.map_or_else(|| self.settle(program, stamp.map(|_| unit)), Ok)?;
         match (stamp, program.tick) {
-            _ if has_stamps != stamp.is_some() => Err("some steps have a timestamp, and some have none".into()),
+            _ if has_stamps != stamp.is_some() => {
+                Err("some steps have a timestamp, and some have none".into())
+            }
             (Some(stamp), _) if clock.steps > 0 && stamp < clock.now => Err(BACKWARDS.into()),
             (Some(stamp), _) => Ok(stamp),
-            (None, Some((set, length))) => {
-                Ok(length.saturating_mul(trace.tallies.counts[set] + i64::from(program.sensors.hits[set])))
-            }
+            (None, Some((set, length))) => Ok(length
+                .saturating_mul(trace.tallies.counts[set] + i64::from(program.sensors.hits[set]))),
             (None, None) => Ok(clock.steps),
         }
     }
@@ -78,7 +100,11 @@ pub(super) fn misread(name: &str, value: Cell, wanted: &str) -> String {
 }
 
 impl Vocabulary {
-    pub fn explain<'a>(&self, Misread(field, wanted): Misread, fields: impl Fn(usize) -> Cell<'a>) -> String {
+    pub fn explain<'a>(
+        &self,
+        Misread(field, wanted): Misread,
+        fields: impl Fn(usize) -> Cell<'a>,
+    ) -> String {
         misread(&self.fields[field], fields(field), wanted)
     }
 }

@@ -13,10 +13,14 @@ pub(super) type Fault = (u64, String);
 impl Vocabulary {
     /// The fields, and then the names.
     pub fn wanted(&self, properties: &[Property]) -> Vec<Wanted> {
-        let fields = self.fields.iter().map(|name| Wanted { name: name.clone(), need: Need::Field });
+        let fields =
+            self.fields.iter().map(|name| Wanted { name: name.clone(), need: Need::Field });
         let names = self.names.iter().map(|name| {
             let is_event = properties.iter().any(|each| each.context.events.contains(name));
-            Wanted { name: name.as_str().into(), need: if is_event { Need::Event } else { Need::FieldOrEvent } }
+            Wanted {
+                name: name.as_str().into(),
+                need: if is_event { Need::Event } else { Need::FieldOrEvent },
+            }
         });
         fields.chain(names).collect()
     }
@@ -85,9 +89,10 @@ impl<'a> Records<'a> {
     pub fn is_set(&self, at: usize, name: usize, place: usize) -> Result<bool, Fault> {
         let cell = self.cell(at, Some(place));
         match cell.flag() {
-            Err(_) if !self.batch.shape.has_events => {
-                Err((self.line(at), misread(self.vocabulary.names[name].as_str(), cell, "true or false")))
-            }
+            Err(_) if !self.batch.shape.has_events => Err((
+                self.line(at),
+                misread(self.vocabulary.names[name].as_str(), cell, "true or false"),
+            )),
             flag => Ok(matches!(flag, Ok(Some(true)))),
         }
     }
@@ -96,11 +101,17 @@ impl<'a> Records<'a> {
     pub fn mark_column(&self, name: usize, words: &mut [u64]) -> Result<(), Fault> {
         if self.batch.shape.has_events {
             for (word, records) in words.iter_mut().zip(self.batch.records.chunks(64)) {
-                *word |= records.iter().rfold(0, |bits, record| 2 * bits + u64::from(record.letter == Letter(name as u32 + 1)));
+                *word |= records.iter().rfold(0, |bits, record| {
+                    2 * bits + u64::from(record.letter == Letter(name as u32 + 1))
+                });
             }
         }
-        let (Some(place), width) = (self.place_of_name(name), self.batch.shape.width) else { return Ok(()) };
-        for (number, (word, cells)) in words.iter_mut().zip(self.batch.cells.chunks(64 * width)).enumerate() {
+        let (Some(place), width) = (self.place_of_name(name), self.batch.shape.width) else {
+            return Ok(());
+        };
+        for (number, (word, cells)) in
+            words.iter_mut().zip(self.batch.cells.chunks(64 * width)).enumerate()
+        {
             let (mut bits, mut is_plain) = (0, true);
             for cell in cells.chunks_exact(width).rev().map(|cells| cells[place]) {
                 bits = 2 * bits + u64::from(cell == Key::TRUE);

@@ -51,7 +51,10 @@ impl<F: Fn(Evidence) -> Evidence> Sink for Placed<'_, '_, F> {
         let Self(Outlet { standings, wanted, report, halt }, place) = self;
         let (property, evidence) = (&standings[number].property, &|| place(evidence()));
         wanted[number] = wanted[number].saturating_sub(1);
-        if halt.is_none() && report(&Violation { property, step: step as u64, from: from as u64, evidence }).is_break() {
+        if halt.is_none()
+            && report(&Violation { property, step: step as u64, from: from as u64, evidence })
+                .is_break()
+        {
             *halt = Some(Halt::Wish);
         }
     }
@@ -90,7 +93,11 @@ pub(super) struct State {
 impl Run<'_> {
     fn enter(&mut self, key: Key, text: &[u8]) -> usize {
         let case = self.state.cases.guess(key);
-        if self.state.cases.has(case, key, text) { case } else { self.state.cases.enter(key, text, self.program.start()).0 }
+        if self.state.cases.has(case, key, text) {
+            case
+        } else {
+            self.state.cases.enter(key, text, self.program.start()).0
+        }
     }
 
     #[inline]
@@ -98,11 +105,20 @@ impl Run<'_> {
         let (batch, record) = (records.batch, &records.batch.records[at]);
         self.state.latest = self.state.latest.max(record.time);
         if record.times > MOST_TIMES {
-            return Err((records.line(at), "a record may be repeated a million times at most".into()));
+            return Err((
+                records.line(at),
+                "a record may be repeated a million times at most".into(),
+            ));
         } else if record.missing != 0 {
             let State { cases, partial_keys, .. } = &mut self.state;
-            let fitting = partial_keys.fitting(record.key.bytes(&batch.text), record.missing, |case| cases.key(case));
-            return fitting.cloned().into_iter().flatten().try_for_each(|case| self.step(records, at, case));
+            let fitting =
+                partial_keys
+                    .fitting(record.key.bytes(&batch.text), record.missing, |case| cases.key(case));
+            return fitting
+                .cloned()
+                .into_iter()
+                .flatten()
+                .try_for_each(|case| self.step(records, at, case));
         }
         let case = if self.options.layout.has_trace_per_line {
             let mut text = Vec::new();
@@ -124,11 +140,15 @@ impl Run<'_> {
         }
         self.program.sensors.mark(names.iter().copied());
         let (trace, key) = cases.with_name(case, self.name);
-        let place = |evidence| Evidence { key: has_keys.then(&key), time: records.time(at), ..evidence };
+        let place =
+            |evidence| Evidence { key: has_keys.then(&key), time: records.time(at), ..evidence };
         let mut sink = Placed(&mut self.outlet, place);
         for _ in 0..record.times {
             let unit = records.batch.time_unit.unwrap_or(SECOND);
-            let time = self.timekeeper.time(self.program, trace, record.time, unit).map_err(|cause| (line, cause))?;
+            let time = self
+                .timekeeper
+                .time(self.program, trace, record.time, unit)
+                .map_err(|cause| (line, cause))?;
             (self.program.step(trace, line, time, &|field| records.field(at, field), &mut sink))
                 .map_err(|error| records.explain(at, error))?;
         }
@@ -147,7 +167,14 @@ impl Run<'_> {
             }
             for at in first..records.len().min(first + 64) {
                 if wanted >> (at % 64) & 1 == 1 {
-                    bulk.report(at, records, &mut Placed(&mut self.outlet, |evidence| Evidence { time: records.time(at), ..evidence }));
+                    bulk.report(
+                        at,
+                        records,
+                        &mut Placed(&mut self.outlet, |evidence| Evidence {
+                            time: records.time(at),
+                            ..evidence
+                        }),
+                    );
                 }
                 if !self.program.is_empty() {
                     self.take(records, at)?;
@@ -184,14 +211,25 @@ impl Follower for Run<'_> {
         self.unmatched.note_unmatched(batch, self.name);
         if state.steps == 0 && !batch.records.is_empty() {
             state.has_keys = batch.shape.has_key || self.options.layout.has_trace_per_line;
-            state.flags = (0..self.vocabulary.names.len()).filter_map(|name| Some((name, records.place_of_name(name)?))).collect();
-            if let Some((rest, bulk)) = self.split.take().filter(|_| !state.has_keys && !batch.shape.has_times && !self.options.sorts) {
+            state.flags = (0..self.vocabulary.names.len())
+                .filter_map(|name| Some((name, records.place_of_name(name)?)))
+                .collect();
+            if let Some((rest, bulk)) = self
+                .split
+                .take()
+                .filter(|_| !state.has_keys && !batch.shape.has_times && !self.options.sorts)
+            {
                 (self.program, state.bulk) = (rest, Some(bulk));
             }
         }
-        state.steps += if batch.shape.has_key { batch.records.iter().filter(|record| record.times > 0).count() } else { batch.records.len() } as u64;
+        state.steps += if batch.shape.has_key {
+            batch.records.iter().filter(|record| record.times > 0).count()
+        } else {
+            batch.records.len()
+        } as u64;
         if state.steps >= state.audit.0 {
-            let own = state.cases.states().map(Trace::memory).sum::<usize>() + state.bulk.as_ref().map_or(0, Bulk::memory);
+            let own = state.cases.states().map(Trace::memory).sum::<usize>()
+                + state.bulk.as_ref().map_or(0, Bulk::memory);
             state.audit = (state.steps + state.cases.len() as u64 / 4, own);
         }
         if let Err(limit) = self.budget.hold(held + state.audit.1 + state.cases.memory()) {
@@ -208,7 +246,8 @@ impl Follower for Run<'_> {
 
     fn take_record(&mut self, batch: &Batch, record: &Record) {
         if self.outlet.halt.is_none() {
-            let taken = self.take(&Records { batch, vocabulary: self.vocabulary }, batch.number_of(record));
+            let taken =
+                self.take(&Records { batch, vocabulary: self.vocabulary }, batch.number_of(record));
             self.note(taken);
         }
     }

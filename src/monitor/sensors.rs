@@ -90,21 +90,30 @@ pub(super) struct Sensors {
 impl Linear {
     pub fn new(sum: &Sum, comparison: Comparison) -> Self {
         let is_of_times = sum.terms.iter().any(|term| term.0.is_occurrence());
-        Self { number: sum.number, nanoseconds: sum.nanoseconds.unwrap_or_default(), is_of_times, comparison }
+        Self {
+            number: sum.number,
+            nanoseconds: sum.nanoseconds.unwrap_or_default(),
+            is_of_times,
+            comparison,
+        }
     }
 
     /// The sum, from its times and its other terms.
     pub fn total(&self, times: Decimal, numbers: Decimal, timebase: Timebase) -> Decimal {
         match numbers.saturating_add(self.number) {
             numbers if !self.is_of_times => numbers,
-            numbers => numbers.saturating_mul(timebase.unit.into()).saturating_add(self.nanoseconds).saturating_add(times),
+            numbers => numbers
+                .saturating_mul(timebase.unit.into())
+                .saturating_add(self.nanoseconds)
+                .saturating_add(times),
         }
     }
 }
 
 impl Tallies {
     pub fn memory(&self) -> usize {
-        8 * self.counts.len() + self.histories.iter().map(|times| 32 + 8 * times.capacity()).sum::<usize>()
+        8 * self.counts.len()
+            + self.histories.iter().map(|times| 32 + 8 * times.capacity()).sum::<usize>()
     }
 }
 
@@ -133,7 +142,8 @@ impl Sensors {
             }
             Input::Test(test) => test,
         };
-        let sources: Vec<Source> = test.quantities().map(|each| self.source(each, vocabulary)).collect();
+        let sources: Vec<Source> =
+            test.quantities().map(|each| self.source(each, vocabulary)).collect();
         let field = |at: usize| if let Source::Field(field) = sources[at] { field } else { 0 };
         self.inputs.push(false);
         self.sensors.push(match &**test {
@@ -141,9 +151,13 @@ impl Sensors {
                 let terms = sources.iter().zip(&sum.terms).map(|(source, term)| (*source, term.1));
                 Sensor::Linear(terms.collect(), Linear::new(sum, *comparison))
             }
-            Test::Match(_, Other::Text(text), is_equal) => Sensor::Text(field(0), text.clone(), *is_equal),
+            Test::Match(_, Other::Text(text), is_equal) => {
+                Sensor::Text(field(0), text.clone(), *is_equal)
+            }
             Test::Match(_, Other::Flag(flag), is_equal) => Sensor::Flag(field(0), flag == is_equal),
-            Test::Match(_, Other::Field(_), is_equal) => Sensor::Same([field(0), field(1)], *is_equal),
+            Test::Match(_, Other::Field(_), is_equal) => {
+                Sensor::Same([field(0), field(1)], *is_equal)
+            }
         });
     }
 
@@ -151,12 +165,17 @@ impl Sensors {
         if let Some(&known) = self.quantities.get(quantity) {
             return known;
         }
-        let sets: Vec<usize> = quantity.event_sets().map(|events| self.set(events, vocabulary)).collect();
+        let sets: Vec<usize> =
+            quantity.event_sets().map(|events| self.set(events, vocabulary)).collect();
         self.is_counting |= !sets.is_empty();
         let source = match quantity {
             Quantity::Count(_) => Source::Count(sets[0]),
             Quantity::Occurrence(_, Ordinal::Nth(offset) | Ordinal::Counted(_, offset)) => {
-                self.recalls.push(Recall { set: sets[0], counted: sets.get(1).copied(), offset: *offset });
+                self.recalls.push(Recall {
+                    set: sets[0],
+                    counted: sets.get(1).copied(),
+                    offset: *offset,
+                });
                 Source::History(self.recalls.len() - 1)
             }
             field => Source::Field(vocabulary.fields.insert_full(field.to_string()).0),
@@ -193,14 +212,27 @@ impl Sensors {
 
     /// Sets the inputs, for a step that has been marked.
     #[inline]
-    pub fn sense(&mut self, tallies: &mut Tallies, time: i64, timebase: Timebase, fields: &Fields) -> Result<(), Misread> {
-        tallies.counts.iter_mut().zip(&self.hits).for_each(|(count, &hit)| *count += i64::from(hit));
+    pub fn sense(
+        &mut self,
+        tallies: &mut Tallies,
+        time: i64,
+        timebase: Timebase,
+        fields: &Fields,
+    ) -> Result<(), Misread> {
+        tallies
+            .counts
+            .iter_mut()
+            .zip(&self.hits)
+            .for_each(|(count, &hit)| *count += i64::from(hit));
         for (recall, times) in self.recalls.iter().zip(&mut tallies.histories) {
             let (count, wanted) = (tallies.counts[recall.set], recall.wanted(&tallies.counts));
             if self.hits[recall.set] && (recall.counted.is_some() || count == wanted) {
                 times.push_back(time);
             }
-            while recall.counted.is_some() && !times.is_empty() && count + 1 - (times.len() as i64) < wanted {
+            while recall.counted.is_some()
+                && !times.is_empty()
+                && count + 1 - (times.len() as i64) < wanted
+            {
                 times.pop_front();
             }
         }
@@ -212,7 +244,13 @@ impl Sensors {
 
     /// An input that reads a value that is missing, or an occurrence that has not been, is false.
     #[inline]
-    pub fn reading(&self, input: usize, tallies: &Tallies, timebase: Timebase, fields: &Fields) -> Result<bool, Misread> {
+    pub fn reading(
+        &self,
+        input: usize,
+        tallies: &Tallies,
+        timebase: Timebase,
+        fields: &Fields,
+    ) -> Result<bool, Misread> {
         Ok(match self.sensors[input] {
             Sensor::Set(set) => self.hits[set],
             Sensor::Text(field, ref text, is_equal) => {
@@ -220,7 +258,8 @@ impl Sensors {
                 (text.is_empty() || !value.is_missing()) && value.is_text(text) == is_equal
             }
             Sensor::Flag(field, wanted) => {
-                fields(field).flag().map_err(|Unreadable| Misread(field, "true or false"))? == Some(wanted)
+                fields(field).flag().map_err(|Unreadable| Misread(field, "true or false"))?
+                    == Some(wanted)
             }
             Sensor::Same(pair, is_equal) => {
                 let [one, other] = pair.map(fields);
@@ -229,8 +268,14 @@ impl Sensors {
             Sensor::Linear(ref terms, linear) => {
                 let (mut times, mut numbers) = (Decimal::ZERO, Decimal::ZERO);
                 for &(source, factor) in terms {
-                    let Some(value) = self.value(source, tallies, fields)? else { return Ok(false) };
-                    let total = if matches!(source, Source::History(_)) { &mut times } else { &mut numbers };
+                    let Some(value) = self.value(source, tallies, fields)? else {
+                        return Ok(false);
+                    };
+                    let total = if matches!(source, Source::History(_)) {
+                        &mut times
+                    } else {
+                        &mut numbers
+                    };
                     *total = total.saturating_add(value.saturating_mul(factor));
                 }
                 linear.comparison.holds(linear.total(times, numbers, timebase), Decimal::ZERO)
@@ -239,19 +284,34 @@ impl Sensors {
     }
 
     #[inline]
-    fn value(&self, source: Source, tallies: &Tallies, fields: &Fields) -> Result<Option<Decimal>, Misread> {
+    fn value(
+        &self,
+        source: Source,
+        tallies: &Tallies,
+        fields: &Fields,
+    ) -> Result<Option<Decimal>, Misread> {
         Ok(match source {
             Source::Count(set) => Some(tallies.counts[set].into()),
-            Source::Field(field) => fields(field).number().map_err(|Unreadable| Misread(field, "a number"))?,
+            Source::Field(field) => {
+                fields(field).number().map_err(|Unreadable| Misread(field, "a number"))?
+            }
             Source::History(recall) => {
                 let first = tallies.histories[recall].front();
-                first.filter(|_| self.recalls[recall].wanted(&tallies.counts) > 0).map(|&time| time.into())
+                first
+                    .filter(|_| self.recalls[recall].wanted(&tallies.counts) > 0)
+                    .map(|&time| time.into())
             }
         })
     }
 
     /// One of the quantities, with its value.
-    pub fn show(&self, quantity: usize, tallies: &Tallies, timebase: Timebase, fields: &Fields) -> Option<(String, String)> {
+    pub fn show(
+        &self,
+        quantity: usize,
+        tallies: &Tallies,
+        timebase: Timebase,
+        fields: &Fields,
+    ) -> Option<(String, String)> {
         let (name, &source) = self.quantities.get_index(quantity)?;
         let value = match (source, self.value(source, tallies, fields).ok().flatten()) {
             (Source::Field(field), _) => fields(field).show(),
@@ -272,6 +332,8 @@ impl Timebase {
     pub const STEPS: Self = Self { unit: 1, least_step: 1 };
 
     pub fn show(self, time: Option<Decimal>) -> String {
-        time.map_or("undefined".into(), |time| (time / Decimal::from(self.unit)).normalize().to_string())
+        time.map_or("undefined".into(), |time| {
+            (time / Decimal::from(self.unit)).normalize().to_string()
+        })
     }
 }

@@ -27,7 +27,13 @@ fn is_among(text: &[u8], words: &[&str]) -> bool {
 const NO_VALUE: [&str; 7] = ["", "nan", "na", "n/a", "null", "none", "-"];
 
 fn decimal(number: f64) -> Option<Decimal> {
-    let beyond = if number.abs() < 1. { Decimal::ZERO } else if number < 0. { Decimal::MIN } else { Decimal::MAX };
+    let beyond = if number.abs() < 1. {
+        Decimal::ZERO
+    } else if number < 0. {
+        Decimal::MIN
+    } else {
+        Decimal::MAX
+    };
     (!number.is_nan()).then(|| Decimal::from_f64(number).unwrap_or(beyond))
 }
 
@@ -39,8 +45,12 @@ impl Cell<'_> {
     pub fn flag(self) -> Result<Option<bool>, Unreadable> {
         match self {
             Self::Flag(flag) => Ok(Some(flag)),
-            Self::Text(text) if is_among(text, &["1", "true", "yes", "on", "t", "y"]) => Ok(Some(true)),
-            Self::Text(text) if is_among(text, &["0", "false", "no", "off", "f", "n"]) => Ok(Some(false)),
+            Self::Text(text) if is_among(text, &["1", "true", "yes", "on", "t", "y"]) => {
+                Ok(Some(true))
+            }
+            Self::Text(text) if is_among(text, &["0", "false", "no", "off", "f", "n"]) => {
+                Ok(Some(false))
+            }
             _ => match self.number()? {
                 Some(number) if !number.is_zero() && number != Decimal::ONE => Err(Unreadable),
                 number => Ok(number.map(|number| !number.is_zero())),
@@ -60,7 +70,9 @@ impl Cell<'_> {
         match text.split_once(',') {
             _ if is_among(text.as_bytes(), &NO_VALUE) => Ok(None),
             // `1,234` could be a thousand and more, or just over one.
-            Some((whole, fraction)) if fraction.len() != 3 || matches!(whole, "0" | "-0") || whole.len() > 4 => {
+            Some((whole, fraction))
+                if fraction.len() != 3 || matches!(whole, "0" | "-0") || whole.len() > 4 =>
+            {
                 format!("{whole}.{fraction}").parse().map(Some).map_err(|_| Unreadable)
             }
             _ => text.parse().map(decimal).map_err(|_| Unreadable),
@@ -89,7 +101,9 @@ impl Cell<'_> {
             Self::Flag(flag) => flag.to_string(),
             Self::Number(number) => number.to_string(),
             Self::Text([]) => "missing".into(),
-            Self::Text(text) if self.number().is_ok() => String::from_utf8_lossy(text.trim_ascii()).into(),
+            Self::Text(text) if self.number().is_ok() => {
+                String::from_utf8_lossy(text.trim_ascii()).into()
+            }
             Self::Text(text) => format!("{:?}", String::from_utf8_lossy(text)),
         }
     }

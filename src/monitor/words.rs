@@ -74,7 +74,8 @@ impl Memory {
 
     #[inline]
     fn once(&mut self, word: u64, len: u64, window: Window) -> u64 {
-        let delayed = if window.near == 0 { word } else { self.delay.step(word, len, window.near as u64) };
+        let delayed =
+            if window.near == 0 { word } else { self.delay.step(word, len, window.near as u64) };
         let (delayed, width) = (delayed & low_bits(len), (window.far - window.near) as u64);
         let (mut spread, mut covered) = (delayed, 0);
         if width >= 63 {
@@ -86,7 +87,11 @@ impl Memory {
         }
         let word = spread | low_bits(self.carry);
         let after_latest = u64::from(delayed.leading_zeros()) - (64 - len);
-        self.carry = if delayed == 0 { self.carry.saturating_sub(len) } else { width.saturating_sub(after_latest) };
+        self.carry = if delayed == 0 {
+            self.carry.saturating_sub(len)
+        } else {
+            width.saturating_sub(after_latest)
+        };
         word
     }
 }
@@ -107,18 +112,25 @@ impl Columns {
             let own = &mut own[..self.height];
             let column = |wire: Wire| {
                 let flip = if wire.is_negated() { u64::MAX } else { 0 };
-                below[wire.gate() * self.height..][..self.height].iter().map(move |word| word ^ flip)
+                below[wire.gate() * self.height..][..self.height]
+                    .iter()
+                    .map(move |word| word ^ flip)
             };
             let lens = (0..self.height).map(|word| (steps - 64 * word).min(64) as u64);
             match *gate {
                 Gate::Input(number) => input(number, own)?,
-                Gate::And(left, right) => fill(own, column(left).zip(column(right)).map(|(a, b)| a & b)),
+                Gate::And(left, right) => {
+                    fill(own, column(left).zip(column(right)).map(|(a, b)| a & b))
+                }
                 Gate::Chain(_, held, goal) => {
                     let operands = column(held).zip(column(goal)).zip(lens);
                     fill(own, operands.map(|((held, goal), len)| memory.since(held, goal, len)));
                 }
                 Gate::Within(_, operand, window) => {
-                    fill(own, column(operand).zip(lens).map(|(word, len)| memory.once(word, len, window)));
+                    fill(
+                        own,
+                        column(operand).zip(lens).map(|(word, len)| memory.once(word, len, window)),
+                    );
                 }
                 Gate::True => own.fill(u64::MAX),
                 Gate::Table(ref wires, ref entries) => {
@@ -126,7 +138,9 @@ impl Columns {
                         let letters = wires.iter().rev().flat_map(|&wire| column(wire).nth(at));
                         let letters: smallvec::SmallVec<[u64; 16]> = letters.collect();
                         own[at] = (0..len).fold(0, |word, bit| {
-                            let entry = letters.iter().fold(memory.carry, |entry, letter| 2 * entry + (letter >> bit & 1));
+                            let entry = letters.iter().fold(memory.carry, |entry, letter| {
+                                2 * entry + (letter >> bit & 1)
+                            });
                             memory.carry = u64::from(entries[entry as usize] / 2);
                             word | u64::from(entries[entry as usize] % 2) << bit
                         });

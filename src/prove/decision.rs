@@ -43,7 +43,11 @@ impl Decision {
     /// The decision on both of two claims.
     pub(super) fn and(self, other: Self) -> Self {
         let explored = self.explored + other.explored;
-        if self.holds() || other.witness.is_some() { Self { explored, ..other } } else { Self { explored, ..self } }
+        if self.holds() || other.witness.is_some() {
+            Self { explored, ..other }
+        } else {
+            Self { explored, ..self }
+        }
     }
 
     pub(super) fn bare(verdict: Verdict) -> Self {

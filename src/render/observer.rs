@@ -4,7 +4,10 @@ use bit_set::BitSet;
 
 use super::diagram::{Arrow, Diagram, Light, Panel, State};
 use crate::automaton::{Label, Nfa, Watching};
-use crate::base::{Alphabet, Budget, Diagnostic, Event, EventSet, Letter, Limit, Limits, OrderedMap, OrderedSet, joined};
+use crate::base::{
+    Alphabet, Budget, Diagnostic, Event, EventSet, Letter, Limit, Limits, OrderedMap, OrderedSet,
+    joined,
+};
 use crate::flow::{Flow, Stepper, View, alphabet_of};
 use crate::logic::{Input, Logic, Part, Quantity, Tableau};
 use crate::spec::Property;
@@ -57,21 +60,36 @@ impl Observer {
     pub fn of_property(property: &Property, limits: Limits) -> Result<Self, Diagnostic> {
         let (formula, tick) = (&property.formula, property.context.tick.as_ref());
         let is_field = |each: &Quantity| matches!(each, Quantity::Field(_));
-        if formula.has(|part| matches!(part, Part::Test(test) if !test.quantities().all(is_field))) {
-            return Err(Diagnostic::new(format!("`{}` compares counts or times, so it has no finite observer", property.name()))
-                .help("use a bound or `dc{ }`, or export it to C or Rust"));
+        if formula.has(|part| matches!(part, Part::Test(test) if !test.quantities().all(is_field)))
+        {
+            return Err(Diagnostic::new(format!(
+                "`{}` compares counts or times, so it has no finite observer",
+                property.name()
+            ))
+            .help("use a bound or `dc{ }`, or export it to C or Rust"));
         }
         let tick = match tick {
             _ if !formula.has(Part::needs_a_clock) => None,
             Some(tick) => Some(tick),
-            None => return Err(Diagnostic::new("an observer has no clock").help("give the spec a tick: `tick t = 1s`")),
+            None => {
+                return Err(Diagnostic::new("an observer has no clock")
+                    .help("give the spec a tick: `tick t = 1s`"));
+            }
         };
-        let is_event = |name: &Event| property.context.events.contains(name) || tick.is_some_and(|tick| tick.event == *name);
-        let (mut sets, mut flags) = (Vec::from_iter(tick.map(|tick| EventSet::of([tick.event.clone()]))), OrderedMap::default());
+        let is_event = |name: &Event| {
+            property.context.events.contains(name) || tick.is_some_and(|tick| tick.event == *name)
+        };
+        let (mut sets, mut flags) = (
+            Vec::from_iter(tick.map(|tick| EventSet::of([tick.event.clone()]))),
+            OrderedMap::default(),
+        );
         for set in formula.event_sets() {
-            let (events, others): (Vec<_>, Vec<_>) = set.listed().iter().cloned().partition(is_event);
+            let (events, others): (Vec<_>, Vec<_>) =
+                set.listed().iter().cloned().partition(is_event);
             sets.push(EventSet::of(events));
-            flags.extend(others.into_iter().map(|name| (Input::Events(EventSet::of([name.clone()])), name.as_str().to_owned())));
+            flags.extend(others.into_iter().map(|name| {
+                (Input::Events(EventSet::of([name.clone()])), name.as_str().to_owned())
+            }));
         }
         formula.each_part(&mut |part| {
             if let Part::Named(text, inner) = part
@@ -81,27 +99,43 @@ impl Observer {
             }
         });
         if flags.len() > MOST_FLAGS {
-            return Err(Diagnostic::new(format!("an observer may have {MOST_FLAGS} flags at most"))
-                .help("events that an `events` statement or a flow names are one input together"));
+            return Err(Diagnostic::new(format!(
+                "an observer may have {MOST_FLAGS} flags at most"
+            ))
+            .help("events that an `events` statement or a flow names are one input together"));
         }
         let (alphabet, mut budget) = (alphabet_of(&[], &sets), Budget::new(limits));
         let mut tableau = Tableau::new(formula, &mut budget)?;
         let readings = (0..alphabet.len() << flags.len()).map(|letter| {
-            let (event, bits) = (alphabet.events_of(Letter((letter % alphabet.len()) as u32)).first(), letter / alphabet.len());
-            let is_set = |flag: &Input| flags.get_index_of(flag).is_some_and(|bit| bits >> bit & 1 == 1);
-            let is_true = |name: &Event| Some(name) == event || is_set(&Input::Events(EventSet::of([name.clone()])));
+            let (event, bits) = (
+                alphabet.events_of(Letter((letter % alphabet.len()) as u32)).first(),
+                letter / alphabet.len(),
+            );
+            let is_set =
+                |flag: &Input| flags.get_index_of(flag).is_some_and(|bit| bits >> bit & 1 == 1);
+            let is_true = |name: &Event| {
+                Some(name) == event || is_set(&Input::Events(EventSet::of([name.clone()])))
+            };
             let inputs = tableau.inputs.iter().map(|input| match input {
                 Input::Events(set) => set.listed().iter().any(is_true),
                 test => is_set(test),
             });
-            (inputs.collect(), tick.filter(|tick| Some(&tick.event) == event).map_or(0, |tick| tick.nanoseconds as i64))
+            (
+                inputs.collect(),
+                tick.filter(|tick| Some(&tick.event) == event)
+                    .map_or(0, |tick| tick.nanoseconds as i64),
+            )
         });
         let readings = Vec::from_iter(readings);
         let mut breaches = tableau.breaches(&readings, &mut budget)?;
         breaches.nfa.finals = breaches.reported.into_iter().collect();
         let dfa = breaches.nfa.minimal(readings.len(), &mut budget)?;
         let violated = dfa.finals.iter().next();
-        Ok(Self { flags: flags.into_values().collect(), violated, ..Self::new(property.name(), &alphabet, dfa) })
+        Ok(Self {
+            flags: flags.into_values().collect(),
+            violated,
+            ..Self::new(property.name(), &alphabet, dfa)
+        })
     }
 
     /// # Errors
@@ -119,20 +153,42 @@ impl Observer {
             }
             Err(limit) => return Err(limit.into()),
         };
-        let next = |from: &Option<u32>, letter, _: &mut Budget| Ok([from.and_then(|from| runs.after(from, Label::Event(letter)))]);
+        let next = |from: &Option<u32>, letter, _: &mut Budget| {
+            Ok([from.and_then(|from| runs.after(from, Label::Event(letter)))])
+        };
         let mut states = Vec::new();
         let is_finished = |state: &Option<u32>| {
             states.push(*state);
             state.is_some_and(|state| runs.is_final(state))
         };
-        let dfa = Nfa::described(Some(0), stepper.alphabet.len(), &mut stepper.budget, next, is_finished)?;
-        let (violated, finished) = (states.iter().position(Option::is_none), Some(dfa.finals.clone()));
-        Ok(Self { violated, finished, ..Self::new(flow.name().unwrap_or("flow"), &stepper.alphabet, dfa) })
+        let dfa = Nfa::described(
+            Some(0),
+            stepper.alphabet.len(),
+            &mut stepper.budget,
+            next,
+            is_finished,
+        )?;
+        let (violated, finished) =
+            (states.iter().position(Option::is_none), Some(dfa.finals.clone()));
+        Ok(Self {
+            violated,
+            finished,
+            ..Self::new(flow.name().unwrap_or("flow"), &stepper.alphabet, dfa)
+        })
     }
 
     fn new(name: &str, alphabet: &Alphabet, dfa: Nfa) -> Self {
-        let events = alphabet.named().map(|(event, letter)| (event.clone(), letter.index())).collect();
-        Self { name: name.into(), events, classes: alphabet.len(), flags: Vec::new(), dfa, violated: None, finished: None }
+        let events =
+            alphabet.named().map(|(event, letter)| (event.clone(), letter.index())).collect();
+        Self {
+            name: name.into(),
+            events,
+            classes: alphabet.len(),
+            flags: Vec::new(),
+            dfa,
+            violated: None,
+            finished: None,
+        }
     }
 
     /// How many states it has, with the one after a violation.
@@ -149,23 +205,41 @@ impl Observer {
             if is_covered[letter] {
                 continue;
             }
-            let leads = |class: usize, rows: &[usize]| rows.iter().all(|row| targets[class + self.classes * row].1 == targets[letter].1);
+            let leads = |class: usize, rows: &[usize]| {
+                rows.iter().all(|row| targets[class + self.classes * row].1 == targets[letter].1)
+            };
             let (mut rows, mut flags) = (vec![letter / self.classes], Vec::new());
             for flag in 0..self.flags.len() {
                 let flipped = Vec::from_iter(rows.iter().map(|row| row ^ 1 << flag));
-                if leads(letter % self.classes, &flipped) { rows.extend(flipped) } else { flags.push((flag, rows[0] >> flag & 1 == 1)) }
+                if leads(letter % self.classes, &flipped) {
+                    rows.extend(flipped)
+                } else {
+                    flags.push((flag, rows[0] >> flag & 1 == 1))
+                }
             }
             let classes = Vec::from_iter((0..self.classes).filter(|&class| leads(class, &rows)));
-            classes.iter().for_each(|class| rows.iter().for_each(|row| is_covered[class + self.classes * row] = true));
-            edges.push(Edge { classes: (classes.len() < self.classes).then_some(classes), flags, to: targets[letter].1 as usize });
+            classes.iter().for_each(|class| {
+                rows.iter().for_each(|row| is_covered[class + self.classes * row] = true)
+            });
+            edges.push(Edge {
+                classes: (classes.len() < self.classes).then_some(classes),
+                flags,
+                to: targets[letter].1 as usize,
+            });
         }
         edges
     }
 
     /// The events of some classes, or else all the others if those include class 0.
     pub(super) fn events_in(&self, classes: &[usize]) -> (Vec<usize>, bool) {
-        let (classes, is_complement) = (OrderedSet::from_iter(classes), classes.first() == Some(&0));
-        ((0..self.events.len()).filter(|&at| classes.contains(&self.events[at].1) != is_complement).collect(), is_complement)
+        let (classes, is_complement) =
+            (OrderedSet::from_iter(classes), classes.first() == Some(&0));
+        (
+            (0..self.events.len())
+                .filter(|&at| classes.contains(&self.events[at].1) != is_complement)
+                .collect(),
+            is_complement,
+        )
     }
 
     /// A picture, in which the state after a violation is lit.
@@ -175,33 +249,53 @@ impl Observer {
     /// If it has too many states to draw.
     pub fn diagram(&self) -> Result<Diagram, Diagnostic> {
         if self.state_count() > MOST_DRAWN {
-            return Err(Diagnostic::new(format!("the observer has more than {MOST_DRAWN} states to draw")));
+            return Err(Diagnostic::new(format!(
+                "the observer has more than {MOST_DRAWN} states to draw"
+            )));
         }
         let mut lines: OrderedMap<(usize, usize), Vec<String>> = OrderedMap::default();
         for from in (0..self.state_count()).filter(|&from| Some(from) != self.violated) {
             for Edge { classes, flags, to } in self.edges(from) {
                 let events = classes.map(|classes| {
                     let (listed, is_complement) = self.events_in(&classes);
-                    let listed = EventSet::of(listed.into_iter().map(|at| self.events[at].0.clone()));
+                    let listed =
+                        EventSet::of(listed.into_iter().map(|at| self.events[at].0.clone()));
                     if is_complement { listed.complement() } else { listed }.as_class()
                 });
-                let flags = flags.into_iter().map(|(flag, is_set)| match (&self.flags[flag], is_set) {
-                    (name, true) => name.clone(),
-                    (name, false) if name.contains(' ') => format!("not ({name})"),
-                    (name, false) => format!("not {name}"),
-                });
+                let flags =
+                    flags.into_iter().map(|(flag, is_set)| match (&self.flags[flag], is_set) {
+                        (name, true) => name.clone(),
+                        (name, false) if name.contains(' ') => format!("not ({name})"),
+                        (name, false) => format!("not {name}"),
+                    });
                 let text = joined(events.into_iter().chain(flags), " and ");
-                lines.entry((from, to)).or_default().push(if text.is_empty() { "true".into() } else { text });
+                lines.entry((from, to)).or_default().push(if text.is_empty() {
+                    "true".into()
+                } else {
+                    text
+                });
             }
         }
         let states = (0..self.state_count()).map(|state| match Some(state) == self.violated {
-            true => State { lines: vec!["violated".into()], is_final: false, light: Light::Reached },
+            true => {
+                State { lines: vec!["violated".into()], is_final: false, light: Light::Reached }
+            }
             false => State { lines: vec![state.to_string()], is_final: false, light: Light::Off },
         });
-        let arrows = lines.into_iter().map(|((from, to), lines)| {
-            Arrow { from, to, lines, is_silent: false, is_lit: Some(to) == self.violated, width: None }
+        let arrows = lines.into_iter().map(|((from, to), lines)| Arrow {
+            from,
+            to,
+            lines,
+            is_silent: false,
+            is_lit: Some(to) == self.violated,
+            width: None,
         });
-        let panel = Panel { title: self.name.clone(), entry: String::new(), states: states.collect(), arrows: arrows.collect() };
+        let panel = Panel {
+            title: self.name.clone(),
+            entry: String::new(),
+            states: states.collect(),
+            arrows: arrows.collect(),
+        };
         let caption = self.violated.is_none().then(|| "no finite trace violates it".to_owned());
         Ok(Diagram { panels: vec![panel], caption: caption.into_iter().collect() })
     }

@@ -101,12 +101,22 @@ impl Elaborator<'_> {
         };
         let (cause, mend) = if reads(|quantity| matches!(quantity, Quantity::Field(_))) {
             ("a flow has no fields to compare", "a claim is about events, fluents and counts")
-        } else if reads(Quantity::is_occurrence) || formula.has(|part| matches!(part, Part::Quantified(..))) {
+        } else if reads(Quantity::is_occurrence)
+            || formula.has(|part| matches!(part, Part::Quantified(..)))
+        {
             ("a claim cannot compare the times of occurrences", "use a bound, as in `once[0,5s] e`")
-        } else if formula.has(|part| matches!(part, Part::Test(_))) && Invariant::of(formula).is_none() {
-            ("a claim can compare counts only in `always P`, with factors of 64 bits", "P has no temporal operator; `dc{ }` counts up to a bound")
+        } else if formula.has(|part| matches!(part, Part::Test(_)))
+            && Invariant::of(formula).is_none()
+        {
+            (
+                "a claim can compare counts only in `always P`, with factors of 64 bits",
+                "P has no temporal operator; `dc{ }` counts up to a bound",
+            )
         } else if formula.has(Part::needs_a_clock) && self.rules.tick.is_none() {
-            ("this formula has a length of time, and the spec has no tick", "say how long one is: `tick t = 1s`")
+            (
+                "this formula has a length of time, and the spec has no tick",
+                "say how long one is: `tick t = 1s`",
+            )
         } else {
             return Ok(());
         };

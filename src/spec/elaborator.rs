@@ -129,7 +129,9 @@ impl<'p> Elaborator<'p> {
         for module in 0..self.program.modules.len() {
             let (text, mut line, mut counted) = (&self.program.modules[module].source.text, 1, 0);
             let mut line_of = |span: Span| {
-                line += text[std::mem::replace(&mut counted, span.start)..span.start].matches('\n').count();
+                line += text[std::mem::replace(&mut counted, span.start)..span.start]
+                    .matches('\n')
+                    .count();
                 line
             };
             for (place, statement) in self.program.statements_of(module) {
@@ -150,9 +152,15 @@ impl<'p> Elaborator<'p> {
                             elaborator.pattern(module, event.as_ref(), regex)?
                         }
                         Statement::Check(check) if module == Program::ROOT => {
-                            checks.push(elaborator.check(check, line_of(check.keyword), fluents.clone())?);
+                            checks.push(elaborator.check(
+                                check,
+                                line_of(check.keyword),
+                                fluents.clone(),
+                            )?);
                         }
-                        Statement::Property(property) | Statement::Assertion(property) if module == Program::ROOT => {
+                        Statement::Property(property) | Statement::Assertion(property)
+                            if module == Program::ROOT =>
+                        {
                             elaborator.property(property, line_of(property.name.span))?;
                         }
                         _ => {}

@@ -18,7 +18,11 @@ const DEEPEST_FORMULA: usize = 2000;
 const LONGEST_NAME: usize = 100;
 
 impl Elaborator<'_> {
-    pub fn formula<'f>(&mut self, formula: &'f ast::Formula, frame: &Frame<'f>) -> Elaborating<Formula> {
+    pub fn formula<'f>(
+        &mut self,
+        formula: &'f ast::Formula,
+        frame: &Frame<'f>,
+    ) -> Elaborating<Formula> {
         self.expand(1, 0, formula.span)?;
         if self.formula_depth > DEEPEST_FORMULA {
             return Err(Diagnostic::at(formula.span, "this formula is nested too deep")
@@ -30,21 +34,35 @@ impl Elaborator<'_> {
         resolved
     }
 
-    fn formulas<'f>(&mut self, all: &'f [ast::Formula], frame: &Frame<'f>) -> Elaborating<Vec<Formula>> {
+    fn formulas<'f>(
+        &mut self,
+        all: &'f [ast::Formula],
+        frame: &Frame<'f>,
+    ) -> Elaborating<Vec<Formula>> {
         all.iter().map(|each| self.formula(each, frame)).collect()
     }
 
-    fn resolved<'f>(&mut self, formula: &'f ast::Formula, frame: &Frame<'f>) -> Elaborating<Formula> {
+    fn resolved<'f>(
+        &mut self,
+        formula: &'f ast::Formula,
+        frame: &Frame<'f>,
+    ) -> Elaborating<Formula> {
         let part = match &formula.value {
             FormulaKind::Constant(value) => return Ok(Logic::constant(*value)),
             FormulaKind::Not(body) => return Ok(self.formula(body, frame)?.negated()),
             FormulaKind::And(operands) => return self.formulas(operands, frame).map(Logic::And),
             FormulaKind::Or(operands) => return self.formulas(operands, frame).map(Logic::Or),
             FormulaKind::Implies(left, right) => {
-                return Ok(Logic::Or(vec![self.formula(left, frame)?.negated(), self.formula(right, frame)?]));
+                return Ok(Logic::Or(vec![
+                    self.formula(left, frame)?.negated(),
+                    self.formula(right, frame)?,
+                ]));
             }
             FormulaKind::Iff(left, right) => {
-                return Ok(Logic::Iff(self.formula(left, frame)?.into(), self.formula(right, frame)?.into()));
+                return Ok(Logic::Iff(
+                    self.formula(left, frame)?.into(),
+                    self.formula(right, frame)?.into(),
+                ));
             }
             FormulaKind::Atom(name, arguments) => return self.atom(name, arguments, frame),
             FormulaKind::Class(class) => {
@@ -52,18 +70,34 @@ impl Elaborator<'_> {
             }
             FormulaKind::Quantified(quantifier, range, body) => {
                 let Some(domain) = self.domain(&range.last, frame.occurrences.len(), frame)? else {
-                    let each = self.for_each(range, frame, |own, frame| own.formula(body, frame))?;
-                    return Ok(if *quantifier == Quantifier::All { Logic::And(each) } else { Logic::Or(each) });
+                    let each =
+                        self.for_each(range, frame, |own, frame| own.formula(body, frame))?;
+                    return Ok(if *quantifier == Quantifier::All {
+                        Logic::And(each)
+                    } else {
+                        Logic::Or(each)
+                    });
                 };
                 if self.integer(&range.first, frame)? != 1 {
                     return Err(Diagnostic::at(range.first.span, "a range of occurrences starts at 1")
                         .help("leave the range out: `forall(i, …)` skips an `i` for which `@(e, i-1)` cannot exist"));
                 }
-                return self.quantified(*quantifier, &range.variable.value, Some(domain), body, frame);
+                return self.quantified(
+                    *quantifier,
+                    &range.variable.value,
+                    Some(domain),
+                    body,
+                    frame,
+                );
             }
             FormulaKind::OverOccurrences(quantifier, variable, class, body) => {
-                let events = class.as_ref().map(|class| self.event_set(class, frame, frame.role)).transpose()?;
-                let domain = events.map(|events| Quantity::Occurrence(events, Ordinal::Bound(frame.occurrences.len(), 0)));
+                let events = class
+                    .as_ref()
+                    .map(|class| self.event_set(class, frame, frame.role))
+                    .transpose()?;
+                let domain = events.map(|events| {
+                    Quantity::Occurrence(events, Ordinal::Bound(frame.occurrences.len(), 0))
+                });
                 return self.quantified(*quantifier, &variable.value, domain, body, frame);
             }
             FormulaKind::Compare(comparison, left, right) => {
@@ -76,9 +110,15 @@ impl Elaborator<'_> {
                     None => Window::steps(0, Window::ENDLESS),
                     Some(bounds) => self.window(bounds, frame)?,
                 };
-                if let Some(bounds) = bounds.as_ref().filter(|_| is_neighbour && window != Window::steps(window.near, window.near)) {
-                    return Err(Diagnostic::at(bounds.span, "this takes one number of steps, as in `next[3]`")
-                        .help("for a window, use `eventually` or `once`"));
+                if let Some(bounds) = bounds
+                    .as_ref()
+                    .filter(|_| is_neighbour && window != Window::steps(window.near, window.near))
+                {
+                    return Err(Diagnostic::at(
+                        bounds.span,
+                        "this takes one number of steps, as in `next[3]`",
+                    )
+                    .help("for a window, use `eventually` or `once`"));
                 }
                 Part::Temporal(*operator, window, self.formulas(operands, frame)?)
             }
@@ -122,7 +162,11 @@ impl Elaborator<'_> {
         let inner = |module, parameters| {
             check_arity(text, parameters, &arguments, name.span)?;
             let occurrences = vec![""; frame.occurrences.len()];
-            Elaborating::Ok(Frame { role: frame.role, occurrences, ..Frame::new(module, parameters, &arguments) })
+            Elaborating::Ok(Frame {
+                role: frame.role,
+                occurrences,
+                ..Frame::new(module, parameters, &arguments)
+            })
         };
         Ok(Logic::Atom(match place.map(|&place| (place.module, program.statement(place))) {
             Some((module, Statement::Let(definition) | Statement::Property(definition))) => {
@@ -144,34 +188,59 @@ impl Elaborator<'_> {
 
     fn qddc<'f>(&mut self, formula: &'f ast::Qddc, frame: &Frame<'f>) -> Elaborating<Qddc> {
         let mut inner = |operand| descend(|| self.qddc(operand, frame));
-        let count = |counted, reach, comparison, number| Logic::Atom(Stretch::Count(counted, reach, comparison, number));
+        let count = |counted, reach, comparison, number| {
+            Logic::Atom(Stretch::Count(counted, reach, comparison, number))
+        };
         Ok(match &formula.value {
             QddcKind::Constant(value) => Logic::constant(*value),
             QddcKind::Not(operand) => inner(operand)?.negated(),
-            QddcKind::And(operands) => Logic::And(operands.iter().map(inner).collect::<Result<_, _>>()?),
-            QddcKind::Or(operands) => Logic::Or(operands.iter().map(inner).collect::<Result<_, _>>()?),
-            QddcKind::Iff(left, right) => Logic::Iff(inner(left)?.into(), inner(right)?.into()),
-            QddcKind::Chop(parts) => Logic::Atom(Stretch::Chop(parts.iter().map(inner).collect::<Result<_, _>>()?)),
-            QddcKind::Somewhere(part) => {
-                Logic::Atom(Stretch::Chop(vec![Logic::constant(true), inner(part)?, Logic::constant(true)]))
+            QddcKind::And(operands) => {
+                Logic::And(operands.iter().map(inner).collect::<Result<_, _>>()?)
             }
+            QddcKind::Or(operands) => {
+                Logic::Or(operands.iter().map(inner).collect::<Result<_, _>>()?)
+            }
+            QddcKind::Iff(left, right) => Logic::Iff(inner(left)?.into(), inner(right)?.into()),
+            QddcKind::Chop(parts) => {
+                Logic::Atom(Stretch::Chop(parts.iter().map(inner).collect::<Result<_, _>>()?))
+            }
+            QddcKind::Somewhere(part) => Logic::Atom(Stretch::Chop(vec![
+                Logic::constant(true),
+                inner(part)?,
+                Logic::constant(true),
+            ])),
             QddcKind::Point(proposition) => Logic::And(vec![
                 count(Logic::constant(true), Reach::EveryStep, Comparison::Equal, 1),
-                count(self.proposition(proposition, frame)?, Reach::EveryStep, Comparison::Equal, 1),
+                count(
+                    self.proposition(proposition, frame)?,
+                    Reach::EveryStep,
+                    Comparison::Equal,
+                    1,
+                ),
             ]),
             QddcKind::Throughout(proposition, reach) => {
                 count(self.proposition(proposition, frame)?.negated(), *reach, Comparison::Equal, 0)
             }
-            QddcKind::Count(proposition, reach, comparison, number) => {
-                count(self.proposition(proposition, frame)?, *reach, *comparison, self.integer(number, frame)?)
-            }
+            QddcKind::Count(proposition, reach, comparison, number) => count(
+                self.proposition(proposition, frame)?,
+                *reach,
+                *comparison,
+                self.integer(number, frame)?,
+            ),
         })
     }
 
-    fn proposition<'f>(&mut self, formula: &'f ast::Formula, frame: &Frame<'f>) -> Elaborating<Formula> {
+    fn proposition<'f>(
+        &mut self,
+        formula: &'f ast::Formula,
+        frame: &Frame<'f>,
+    ) -> Elaborating<Formula> {
         let proposition = self.formula(formula, frame)?;
         match proposition.has(|part| part.looks_ahead() || part.reads_occurrences()) {
-            true => Err(Diagnostic::at(formula.span, "a proposition in `dc{ }` has no future operator and no `@`")),
+            true => Err(Diagnostic::at(
+                formula.span,
+                "a proposition in `dc{ }` has no future operator and no `@`",
+            )),
             false => Ok(proposition),
         }
     }
@@ -180,7 +249,8 @@ impl Elaborator<'_> {
     pub fn plain_fluents(&mut self) -> Elaborating<Invariant> {
         // A property is about a log, whose events no flow need name.
         let statements = self.program.modules.iter().flat_map(|module| &module.statements);
-        let has_property = { statements }.any(|each| matches!(each, Statement::Property(_) | Statement::Assertion(_)));
+        let has_property = { statements }
+            .any(|each| matches!(each, Statement::Property(_) | Statement::Assertion(_)));
         let role = if has_property { Role::Spells } else { Role::AsksAbout };
         let mut shown = Invariant::default();
         for (name, &place) in &self.program.scopes[Program::ROOT].formulas {
@@ -188,7 +258,8 @@ impl Elaborator<'_> {
                 && definition.parameters.is_empty()
             {
                 let frame = Frame { role, ..Frame::top(place.module) };
-                let fluent = self.in_module(place.module, |own| own.fluent(&definition.body, &frame))?;
+                let fluent =
+                    self.in_module(place.module, |own| own.fluent(&definition.body, &frame))?;
                 shown.fluents.insert(name.clone(), fluent);
             }
         }

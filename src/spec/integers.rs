@@ -30,7 +30,10 @@ impl<'p> Elaborator<'p> {
             }
             IntegerKind::Count(_) => Err(Diagnostic::at(span, "`count` is known only along a run")
                 .help("it can be added, subtracted, scaled and compared in a formula")),
-            IntegerKind::Compare(..) | IntegerKind::Not(_) | IntegerKind::And(_) | IntegerKind::Or(_) => {
+            IntegerKind::Compare(..)
+            | IntegerKind::Not(_)
+            | IntegerKind::And(_)
+            | IntegerKind::Or(_) => {
                 Err(Diagnostic::at(span, "expected an integer, found a condition"))
             }
             _ => Err(Diagnostic::at(span, "expected an integer that is known in advance")),
@@ -122,12 +125,7 @@ impl<'p> Elaborator<'p> {
 }
 
 /// Division rounds so that the remainder is never negative: `(i-1) % n` goes round a ring.
-fn calculate(
-    operator: Arithmetic,
-    left: i128,
-    right: i128,
-    span: Span,
-) -> Elaborating<i128> {
+fn calculate(operator: Arithmetic, left: i128, right: i128, span: Span) -> Elaborating<i128> {
     let value = match operator {
         Arithmetic::Divide | Arithmetic::Remainder if right == 0 => {
             return Err(Diagnostic::at(span, "this divides by zero"));

@@ -67,13 +67,20 @@ impl Elaborator<'_> {
             }
             _ => {}
         }
-        let sum = plus(self.sum(left, frame)?, Decimal::NEGATIVE_ONE, self.sum(right, frame)?, span)?;
+        let sum =
+            plus(self.sum(left, frame)?, Decimal::NEGATIVE_ONE, self.sum(right, frame)?, span)?;
         if sum.terms.iter().any(|term| matches!(term.0, Quantity::Variable(_))) {
-            return Err(Diagnostic::at(span, "a variable over occurrences stands only in `@(e, i)`"));
+            return Err(Diagnostic::at(
+                span,
+                "a variable over occurrences stands only in `@(e, i)`",
+            ));
         }
         if sum.nanoseconds.is_some() && !sum.terms.iter().any(|term| term.0.is_occurrence()) {
-            return Err(Diagnostic::at(span, "only `@(e, i)` can be compared with a length of time")
-                .help("a field is a plain number, so leave the unit out"));
+            return Err(Diagnostic::at(
+                span,
+                "only `@(e, i)` can be compared with a length of time",
+            )
+            .help("a field is a plain number, so leave the unit out"));
         }
         Ok(Test::Linear(sum, comparison))
     }
@@ -99,11 +106,17 @@ impl Elaborator<'_> {
         let one = |quantity| Ok(Sum { terms: vec![(quantity, Decimal::ONE)], ..Sum::default() });
         let mut sum = |operand| descend(|| self.sum(operand, frame));
         match &integer.value {
-            IntegerKind::Count(class) => one(Quantity::Count(self.event_set(class, frame, frame.role)?)),
+            IntegerKind::Count(class) => {
+                one(Quantity::Count(self.event_set(class, frame, frame.role)?))
+            }
             IntegerKind::Fraction(number) => Ok(Sum { number: *number, ..Sum::default() }),
-            &IntegerKind::Nanoseconds(length) => Ok(Sum { nanoseconds: Some(length.into()), ..Sum::default() }),
-            IntegerKind::Text(_) => Err(Diagnostic::at(span, "text can only be equal or unequal to a field")
-                .help("for a field with such a name, write `field(\"…\")`")),
+            &IntegerKind::Nanoseconds(length) => {
+                Ok(Sum { nanoseconds: Some(length.into()), ..Sum::default() })
+            }
+            IntegerKind::Text(_) => {
+                Err(Diagnostic::at(span, "text can only be equal or unequal to a field")
+                    .help("for a field with such a name, write `field(\"…\")`"))
+            }
             IntegerKind::Field(name) => one(Quantity::Field(name.clone())),
             IntegerKind::Occurrence(class, number) => {
                 let number = sum(number)?;
@@ -111,8 +124,12 @@ impl Elaborator<'_> {
                 let ordinal = match offset_from(&number) {
                     Some((None, number @ 1..)) => Ordinal::Nth(number),
                     Some((None, back @ ..=-1)) => Ordinal::Counted(events.clone(), back + 1),
-                    Some((Some(Quantity::Count(other)), offset)) => Ordinal::Counted(other.clone(), offset),
-                    Some((Some(&Quantity::Variable(depth)), offset)) => Ordinal::Bound(depth, offset),
+                    Some((Some(Quantity::Count(other)), offset)) => {
+                        Ordinal::Counted(other.clone(), offset)
+                    }
+                    Some((Some(&Quantity::Variable(depth)), offset)) => {
+                        Ordinal::Bound(depth, offset)
+                    }
                     _ => {
                         return Err(Diagnostic::at(span, "this names no occurrence").help(
                             "the first is 1 and the latest is -1; a quantifier's variable or a `count` may have a number added",
@@ -121,22 +138,42 @@ impl Elaborator<'_> {
                 };
                 one(Quantity::Occurrence(events, ordinal))
             }
-            IntegerKind::Negate(operand) => plus(Sum::default(), Decimal::NEGATIVE_ONE, sum(operand)?, span),
-            IntegerKind::Arithmetic(Add, left, right) => plus(sum(left)?, Decimal::ONE, sum(right)?, span),
-            IntegerKind::Arithmetic(Subtract, left, right) => plus(sum(left)?, Decimal::NEGATIVE_ONE, sum(right)?, span),
+            IntegerKind::Negate(operand) => {
+                plus(Sum::default(), Decimal::NEGATIVE_ONE, sum(operand)?, span)
+            }
+            IntegerKind::Arithmetic(Add, left, right) => {
+                plus(sum(left)?, Decimal::ONE, sum(right)?, span)
+            }
+            IntegerKind::Arithmetic(Subtract, left, right) => {
+                plus(sum(left)?, Decimal::NEGATIVE_ONE, sum(right)?, span)
+            }
             IntegerKind::Arithmetic(Multiply, left, right) => match (sum(left)?, sum(right)?) {
-                (factor, other) | (other, factor) if is_number(&factor) => plus(Sum::default(), factor.number, other, span),
-                _ => Err(Diagnostic::at(span, "a count, a field or a time can only be multiplied by a constant")),
+                (factor, other) | (other, factor) if is_number(&factor) => {
+                    plus(Sum::default(), factor.number, other, span)
+                }
+                _ => Err(Diagnostic::at(
+                    span,
+                    "a count, a field or a time can only be multiplied by a constant",
+                )),
             },
-            IntegerKind::Arithmetic(_, left, right) if !is_number(&sum(left)?) || !is_number(&sum(right)?) => {
-                Err(Diagnostic::at(span, "only integers that are known in advance have `/`, `%` and `^`")
-                    .help("in place of dividing, multiply the other side"))
+            IntegerKind::Arithmetic(_, left, right)
+                if !is_number(&sum(left)?) || !is_number(&sum(right)?) =>
+            {
+                Err(Diagnostic::at(
+                    span,
+                    "only integers that are known in advance have `/`, `%` and `^`",
+                )
+                .help("in place of dividing, multiply the other side"))
             }
             IntegerKind::Variable(name) if frame.occurrences.contains(&name.as_str()) => {
-                one(Quantity::Variable(frame.occurrences.iter().rposition(|own| own == name).unwrap_or(0)))
+                one(Quantity::Variable(
+                    frame.occurrences.iter().rposition(|own| own == name).unwrap_or(0),
+                ))
             }
             // A claim has no fields, and the integer's own error then suggests a const.
-            IntegerKind::Variable(name) if frame.role == Role::Spells && self.variable(name, frame)?.is_none() => {
+            IntegerKind::Variable(name)
+                if frame.role == Role::Spells && self.variable(name, frame)?.is_none() =>
+            {
                 one(Quantity::Field(name.clone()))
             }
             _ => {
@@ -147,12 +184,18 @@ impl Elaborator<'_> {
     }
 
     /// The last of `1..count(e)`, as the occurrence that must exist for the variable at `depth`.
-    pub fn domain(&mut self, last: &Integer, depth: usize, frame: &Frame) -> Elaborating<Option<Quantity>> {
+    pub fn domain(
+        &mut self,
+        last: &Integer,
+        depth: usize,
+        frame: &Frame,
+    ) -> Elaborating<Option<Quantity>> {
         let last = self.sum(last, frame)?;
         Ok(match offset_from(&last) {
-            Some((Some(Quantity::Count(events)), offset)) => {
-                Some(Quantity::Occurrence(events.clone(), Ordinal::Bound(depth, offset.saturating_neg())))
-            }
+            Some((Some(Quantity::Count(events)), offset)) => Some(Quantity::Occurrence(
+                events.clone(),
+                Ordinal::Bound(depth, offset.saturating_neg()),
+            )),
             _ => None,
         })
     }
@@ -161,19 +204,28 @@ impl Elaborator<'_> {
         let (mut ends, mut kinds) = ([0, Window::ENDLESS], [None; 2]);
         for (at, end) in [&bounds.first, &bounds.last].into_iter().enumerate() {
             let Some(end) = end else { continue };
-            let Sum { terms, number, nanoseconds } = self.sum(end, &Frame { role: Role::AsksAbout, ..frame.clone() })?;
+            let Sum { terms, number, nanoseconds } =
+                self.sum(end, &Frame { role: Role::AsksAbout, ..frame.clone() })?;
             let is_plain = terms.is_empty() && (number.is_zero() || nanoseconds.is_none());
-            ends[at] = whole(nanoseconds.unwrap_or(number)).filter(|&end| is_plain && end >= 0).ok_or_else(|| {
-                Diagnostic::at(end.span, "a bound is a whole number of steps, or a length of time")
+            ends[at] = whole(nanoseconds.unwrap_or(number))
+                .filter(|&end| is_plain && end >= 0)
+                .ok_or_else(|| {
+                    Diagnostic::at(
+                        end.span,
+                        "a bound is a whole number of steps, or a length of time",
+                    )
                     .help("it lies from 0 to 2^63; time has a unit, as in `1.5s`")
-            })?;
+                })?;
             kinds[at] = (ends[at] > 0 || nanoseconds.is_some()).then_some(nanoseconds.is_some());
         }
         match (ends, kinds) {
             (_, [Some(first), Some(last)]) if first != last => {
-                Err(Diagnostic::at(bounds.span, "one bound counts steps, and the other time").help("give both a unit, or neither"))
+                Err(Diagnostic::at(bounds.span, "one bound counts steps, and the other time")
+                    .help("give both a unit, or neither"))
             }
-            ([near, far], _) if near > far => Err(Diagnostic::at(bounds.span, "these bounds run backwards")),
+            ([near, far], _) if near > far => {
+                Err(Diagnostic::at(bounds.span, "these bounds run backwards"))
+            }
             ([near, far], _) => Ok(Window { near, far, is_timed: kinds.contains(&Some(true)) }),
         }
     }

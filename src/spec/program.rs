@@ -143,9 +143,11 @@ impl Program {
                 }
                 Statement::Const(Definition { name, .. }) => (&mut scope.consts, name),
                 Statement::Fluent(Definition { name, .. })
-                | Statement::Let(Definition { name, .. }) | Statement::Property(Definition { name, .. }) => (&mut scope.formulas, name),
+                | Statement::Let(Definition { name, .. })
+                | Statement::Property(Definition { name, .. }) => (&mut scope.formulas, name),
                 Statement::Events(_)
-                | Statement::Check(_) | Statement::Assertion(_)
+                | Statement::Check(_)
+                | Statement::Assertion(_)
                 | Statement::Pattern { .. }
                 | Statement::Tick { .. } => continue,
             };

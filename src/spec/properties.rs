@@ -42,8 +42,13 @@ impl Property {
 }
 
 impl Elaborator<'_> {
-    pub fn property(&mut self, definition: &Definition<ast::Formula>, line: usize) -> Elaborating<()> {
-        let (frame, span) = (Frame { role: Role::Spells, ..Frame::top(Program::ROOT) }, definition.body.span);
+    pub fn property(
+        &mut self,
+        definition: &Definition<ast::Formula>,
+        line: usize,
+    ) -> Elaborating<()> {
+        let (frame, span) =
+            (Frame { role: Role::Spells, ..Frame::top(Program::ROOT) }, definition.body.span);
         let formula = self.formula(&definition.body, &frame)?;
         let is_quantified = formula.has(|part| matches!(part, Part::Quantified(..)));
         let looks_ahead = formula.has(Part::looks_ahead);
@@ -60,10 +65,17 @@ impl Elaborator<'_> {
         if rules.is_none() && !looks_ahead {
             let warning = Diagnostic::at(span, "this is tested at the first step only")
                 .help("for every step, write `always (…)`");
-            self.warnings.push(warning.within(&self.program.modules[Program::ROOT].source).into_warning());
+            self.warnings
+                .push(warning.within(&self.program.modules[Program::ROOT].source).into_warning());
         }
         let name = definition.name.value.as_str().into();
-        self.properties.push(Property { name, line, formula: formula.into(), rules, context: Arc::default() });
+        self.properties.push(Property {
+            name,
+            line,
+            formula: formula.into(),
+            rules,
+            context: Arc::default(),
+        });
         Ok(())
     }
 
@@ -74,9 +86,13 @@ impl Elaborator<'_> {
             tick: self.rules.tick.clone(),
             events: self.events.named.iter().cloned().chain(patterns).collect(),
         });
-        let (mut names, mut properties) = (OrderedSet::default(), std::mem::take(&mut self.properties));
-        let repeated: OrderedSet<_> =
-            properties.iter().map(|each| each.name.clone()).filter(|name| !names.insert(name.clone())).collect();
+        let (mut names, mut properties) =
+            (OrderedSet::default(), std::mem::take(&mut self.properties));
+        let repeated: OrderedSet<_> = properties
+            .iter()
+            .map(|each| each.name.clone())
+            .filter(|name| !names.insert(name.clone()))
+            .collect();
         for property in &mut properties {
             property.context = context.clone();
             if repeated.contains(&property.name) {

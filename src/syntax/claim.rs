@@ -48,7 +48,8 @@ fn all_operators<'a>(text: &'a str, tokens: &[Token]) -> Vec<Operator<'a>> {
             ("<=" | "==", _) => at == 0 || !tokens[at - 1].is("^"),
             ("deadlock-free" | "can-finish", _) => follows_operand,
             ("satisfies" | "refines" | "never" | "in", Some(next)) => {
-                follows_operand && (next.can_start_expression() || (word == "satisfies" && next.is("!")))
+                follows_operand
+                    && (next.can_start_expression() || (word == "satisfies" && next.is("!")))
             }
             _ => false,
         };

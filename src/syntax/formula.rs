@@ -150,7 +150,8 @@ impl Cursor<'_> {
         }
         self.bump();
         let is_absent = |token: Token| token.is(",") || token.is(":") || token.is("]");
-        let end = |cursor: &mut Self| (!is_absent(cursor.peek())).then(|| cursor.integer()).transpose();
+        let end =
+            |cursor: &mut Self| (!is_absent(cursor.peek())).then(|| cursor.integer()).transpose();
         let first = end(self)?;
         let last = if self.eat_any(&[",", ":"]) { end(self)? } else { first.clone() };
         self.expect("]")?;
@@ -186,8 +187,10 @@ impl Cursor<'_> {
         let closes_angles = self.setting == Setting::Angles
             && after.is(">")
             && !(is_number(at + 1) || self.ahead(at + 1).is("-"));
-        let has_unit = is_number(0) && after.kind == Kind::Word && comparison(self.ahead(at + 1)).is_some();
-        let is_operator = comparison(after).is_some() || arithmetic(after).is_some() || after.is("=");
+        let has_unit =
+            is_number(0) && after.kind == Kind::Word && comparison(self.ahead(at + 1)).is_some();
+        let is_operator =
+            comparison(after).is_some() || arithmetic(after).is_some() || after.is("=");
         self.peek().is("@") || has_unit || (is_operator && !closes_angles)
     }
 
@@ -231,7 +234,8 @@ impl Cursor<'_> {
     /// One or more variables, each with a comma after it, and then the body.
     fn quantified(&mut self, quantifier: Quantifier) -> Parsed<Formula> {
         let start = self.peek().span;
-        let rest = |cursor: &mut Self| match cursor.ahead(1).is(",") || cursor.word_ahead(1) == "in" {
+        let rest = |cursor: &mut Self| match cursor.ahead(1).is(",") || cursor.word_ahead(1) == "in"
+        {
             true => cursor.nested(|cursor| cursor.quantified(quantifier)),
             false => cursor.formula(),
         };

@@ -90,7 +90,9 @@ impl Cursor<'_> {
                 Arithmetic::Multiply | Arithmetic::Divide | Arithmetic::Remainder => (2, 2),
                 Arithmetic::Power => (3, 2),
             };
-            if strength <= floor || (operator == Arithmetic::Power && self.setting == Setting::Length) {
+            if strength <= floor
+                || (operator == Arithmetic::Power && self.setting == Setting::Length)
+            {
                 break;
             }
             self.bump();
@@ -110,7 +112,8 @@ impl Cursor<'_> {
         }
         let kind = match self.word_ahead(0) {
             "" if self.eat("(") => {
-                let inside = if self.setting == Setting::Length { Setting::Integers } else { self.setting };
+                let inside =
+                    if self.setting == Setting::Length { Setting::Integers } else { self.setting };
                 let inner = self.within(inside, Self::condition)?;
                 self.expect(")")?;
                 inner.value

@@ -1,9 +1,7 @@
 //! QDDC, as DCVALID spells it. From the tightest: `^`; `!`, `<>` and `[]`; `&&`; `||`; `=>`; `<=>`.
 
 use super::Parsed;
-use super::ast::{
-    Comparison, Formula, FormulaKind, IntegerKind, Qddc, QddcKind, Reach, Spanned,
-};
+use super::ast::{Comparison, Formula, FormulaKind, IntegerKind, Qddc, QddcKind, Reach, Spanned};
 use super::cursor::{Cursor, Setting};
 use super::formula::{AND, IFF, IMPLIES, OR};
 use crate::base::Diagnostic;
@@ -23,9 +21,8 @@ impl Cursor<'_> {
     }
 
     fn qddc_implication(&mut self) -> Parsed<Qddc> {
-        let left = self.chain(&OR, QddcKind::Or, |cursor| {
-            cursor.chain(&AND, QddcKind::And, Self::chopped)
-        })?;
+        let left = self
+            .chain(&OR, QddcKind::Or, |cursor| cursor.chain(&AND, QddcKind::And, Self::chopped))?;
         if !self.eat_any(&IMPLIES) {
             return Ok(left);
         }

@@ -105,8 +105,10 @@ impl Cursor<'_> {
             }
         })?;
         match property.parameters.first() {
-            Some(parameter) => Err(Diagnostic::at(parameter.span, "a property takes no parameters")
-                .help("give them to a `let`, and use `forall` in the property")),
+            Some(parameter) => {
+                Err(Diagnostic::at(parameter.span, "a property takes no parameters")
+                    .help("give them to a `let`, and use `forall` in the property"))
+            }
             None => Ok(Statement::Property(property)),
         }
     }

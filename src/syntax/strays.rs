@@ -95,7 +95,9 @@ impl<'a> Line<'a> {
             {
                 Some((true, "an import is written `import \"other.flow\"`"))
             }
-            ["when", _, second, ..] if is_near(second, "assert") || (is_at_margin && second == "{") => {
+            ["when", _, second, ..]
+                if is_near(second, "assert") || (is_at_margin && second == "{") =>
+            {
                 Some((true, "an assertion is written `when e assert F`"))
             }
             [first, _, "assert", ..] if is_near(first, "when") => {

@@ -84,7 +84,10 @@ pub fn all_words(events: &[char], longest: usize) -> Vec<Vec<char>> {
 fn seeded(cases: u64, size: usize) -> (u64, Gen) {
     let setting =
         |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
-    (cases * setting("FLOWEXPR_EFFORT", 1), Gen::from_size_and_seed(size, setting("FLOWEXPR_SEED", 1978)))
+    (
+        cases * setting("FLOWEXPR_EFFORT", 1),
+        Gen::from_size_and_seed(size, setting("FLOWEXPR_SEED", 1978)),
+    )
 }
 
 /// Runs a seeded test that makes its own case.

@@ -18,7 +18,8 @@ pub struct Menu {
 }
 
 impl Menu {
-    pub const STEPS: Self = Self { future: true, time: false, numbers: false, durations: false, widest: 4 };
+    pub const STEPS: Self =
+        Self { future: true, time: false, numbers: false, durations: false, widest: 4 };
     pub const ALL: Self = Self { time: true, numbers: true, durations: true, ..Self::STEPS };
 }
 
@@ -28,7 +29,11 @@ pub fn number(g: &mut Gen, bound: usize) -> i64 {
 
 fn window(g: &mut Gen, menu: Menu) -> Option<Window> {
     let (near, width) = (number(g, 2) * number(g, menu.widest), number(g, menu.widest));
-    let window = Window { near, far: (below(g, 5) > 0).then_some(near + width), is_timed: menu.time && below(g, 2) == 0 };
+    let window = Window {
+        near,
+        far: (below(g, 5) > 0).then_some(near + width),
+        is_timed: menu.time && below(g, 2) == 0,
+    };
     (below(g, 3) > 0).then_some(window)
 }
 
@@ -39,22 +44,37 @@ pub fn formula(g: &mut Gen, size: usize, menu: Menu) -> Formula {
     match if size == 0 { below(g, 16) } else { 16 + below(g, 9) } {
         0 => Formula::Constant(name == 0),
         1 => Formula::Fluent(name == 0),
-        2 if menu.numbers => Formula::Counts([name, below(g, 3)], pick(g, &COMPARISONS), number(g, 4) - 1),
+        2 if menu.numbers => {
+            Formula::Counts([name, below(g, 3)], pick(g, &COMPARISONS), number(g, 4) - 1)
+        }
         3 | 4 if menu.numbers => {
             let occurrence = |g: &mut Gen, name| (name, pick(g, &[-1, -1, -2, -3, 1, 3]));
-            Formula::Times([occurrence(g, name), occurrence(g, (name + 1) % 3)], pick(g, &COMPARISONS), number(g, 4))
+            Formula::Times(
+                [occurrence(g, name), occurrence(g, (name + 1) % 3)],
+                pick(g, &COMPARISONS),
+                number(g, 4),
+            )
         }
         5 if menu.durations => Formula::Duration(stretch(g, 3)),
         0..16 => Formula::Name(name),
         16 => Formula::Not(operand(g, size - 1)),
-        17..20 => Formula::Binary(pick(g, &["and", "or", "->", "->", "<->"]), operand(g, left), operand(g, size - 1 - left)),
+        17..20 => Formula::Binary(
+            pick(g, &["and", "or", "->", "->", "<->"]),
+            operand(g, left),
+            operand(g, size - 1 - left),
+        ),
         20..23 => {
-            let operator = pick(g, &["once", "historically", "previous", "eventually", "always", "next"][..choices(3, 6)]);
+            let operator = pick(
+                g,
+                &["once", "historically", "previous", "eventually", "always", "next"]
+                    [..choices(3, 6)],
+            );
             let bounds = window(g, menu).filter(|_| !matches!(operator, "next" | "previous"));
             Formula::Prefix(operator, bounds, operand(g, size - 1))
         }
         _ => {
-            let operator = pick(g, &["since", "until", "until", "unless", "release"][..choices(1, 5)]);
+            let operator =
+                pick(g, &["since", "until", "until", "unless", "release"][..choices(1, 5)]);
             Formula::Infix(operator, window(g, menu), operand(g, left), operand(g, size - 1 - left))
         }
     }
@@ -65,7 +85,12 @@ pub fn property(g: &mut Gen, size: usize, menu: Menu) -> Formula {
     let size = below(g, size + 1);
     let body = formula(g, size, menu).into();
     match menu.future && below(g, 5) == 0 {
-        true => Formula::Infix(pick(g, &["until", "release"]), window(g, menu), formula(g, 1, menu).into(), body),
+        true => Formula::Infix(
+            pick(g, &["until", "release"]),
+            window(g, menu),
+            formula(g, 1, menu).into(),
+            body,
+        ),
         false => Formula::Prefix("always", None, body),
     }
 }
@@ -73,15 +98,31 @@ pub fn property(g: &mut Gen, size: usize, menu: Menu) -> Formula {
 pub fn stretch(g: &mut Gen, size: usize) -> Stretch {
     let proposition = |g: &mut Gen| {
         let [one, other] = [(); 2].map(|()| Box::new(Formula::Name(below(g, 3))));
-        pick(g, &[one.clone(), Formula::Not(one.clone()).into(), Formula::Binary("or", one, other).into()])
+        pick(
+            g,
+            &[
+                one.clone(),
+                Formula::Not(one.clone()).into(),
+                Formula::Binary("or", one, other).into(),
+            ],
+        )
     };
     let left = below(g, size.max(1));
     match if size == 0 { below(g, 5) } else { 5 + below(g, 3) } {
         0..3 => Stretch::Bracket(pick(g, &["<", "[", "[["]), proposition(g)),
         3 => Stretch::Length(pick(g, &COMPARISONS), number(g, 4)),
-        4 => Stretch::Count(pick(g, &["scount", "sdur"]), proposition(g), pick(g, &COMPARISONS), number(g, 4)),
+        4 => Stretch::Count(
+            pick(g, &["scount", "sdur"]),
+            proposition(g),
+            pick(g, &COMPARISONS),
+            number(g, 4),
+        ),
         5 => Stretch::Prefix(pick(g, &["!", "<>", "[]"]), stretch(g, size - 1).into()),
-        _ => Stretch::Binary(pick(g, &["^", "^", "^", "&&", "||", "=>", "<=>"]), stretch(g, left).into(), stretch(g, size - 1 - left).into()),
+        _ => Stretch::Binary(
+            pick(g, &["^", "^", "^", "&&", "||", "=>", "<=>"]),
+            stretch(g, left).into(),
+            stretch(g, size - 1 - left).into(),
+        ),
     }
 }
 

@@ -104,10 +104,13 @@ impl Trace<'_> {
     fn chain(self, is_past: bool, window: Window, held: &[Truth], goal: &[Truth]) -> Vec<Truth> {
         let len = self.steps.len();
         let at = |from: usize| {
-            let place = |step: usize| if window.is_timed { self.steps[step].time } else { step as i64 };
+            let place =
+                |step: usize| if window.is_timed { self.steps[step].time } else { step as i64 };
             let is_near_enough = |distance: i64| window.far.is_none_or(|far| distance <= far);
             let (mut value, mut is_held) = (False, True);
-            for step in if is_past { Vec::from_iter((0..=from).rev()) } else { Vec::from_iter(from..len) } {
+            for step in
+                if is_past { Vec::from_iter((0..=from).rev()) } else { Vec::from_iter(from..len) }
+            {
                 let distance = (place(step) - place(from)).abs();
                 if distance >= window.near && is_near_enough(distance) {
                     value = value.max(is_held.min(goal[step]));
@@ -123,37 +126,62 @@ impl Trace<'_> {
 
     /// The value at each step. An undefined occurrence makes its comparison the opposite of `is_wanted`.
     pub fn values(self, formula: &Formula, is_wanted: bool) -> Vec<Truth> {
-        let each = |value: &dyn Fn(usize) -> bool| (0..self.steps.len()).map(|at| Truth::of(value(at))).collect();
+        let each = |value: &dyn Fn(usize) -> bool| {
+            (0..self.steps.len()).map(|at| Truth::of(value(at))).collect()
+        };
         let not = |values: Vec<Truth>| Vec::from_iter(values.into_iter().map(Truth::not));
-        let zip = |a: Vec<Truth>, b: Vec<Truth>, join: fn(Truth, Truth) -> Truth| Vec::from_iter(a.into_iter().zip(b).map(|(a, b)| join(a, b)));
+        let zip = |a: Vec<Truth>, b: Vec<Truth>, join: fn(Truth, Truth) -> Truth| {
+            Vec::from_iter(a.into_iter().zip(b).map(|(a, b)| join(a, b)))
+        };
         let same = |operand: &Formula| self.values(operand, is_wanted);
         let negated = |operand: &Formula| not(self.values(operand, !is_wanted));
-        let (whole, always) = (Window { near: 0, far: None, is_timed: false }, vec![True; self.steps.len()]);
+        let (whole, always) =
+            (Window { near: 0, far: None, is_timed: false }, vec![True; self.steps.len()]);
         match formula {
             Formula::Constant(value) => each(&|_| *value),
             Formula::Name(name) => each(&|at| self.steps[at].is_true[*name]),
             Formula::Fluent(initially) => each(&|at| {
-                self.steps[..=at].iter().fold(*initially, |is_on, step| step.is_true[0] || (is_on && !step.is_true[1]))
+                self.steps[..=at]
+                    .iter()
+                    .fold(*initially, |is_on, step| step.is_true[0] || (is_on && !step.is_true[1]))
             }),
-            Formula::Counts([x, y], operator, number) => each(&|at| compare(self.count(*x, at) - self.count(*y, at), operator, *number)),
+            Formula::Counts([x, y], operator, number) => {
+                each(&|at| compare(self.count(*x, at) - self.count(*y, at), operator, *number))
+            }
             Formula::Times([x, y], operator, number) => each(&|at| {
                 let both = self.occurrence(*x, at).zip(self.occurrence(*y, at));
                 both.map_or(!is_wanted, |(x, y)| compare(x - y, operator, *number))
             }),
-            Formula::Duration(stretch) => self.stretches(stretch)[0].iter().map(|&value| Truth::of(value)).collect(),
+            Formula::Duration(stretch) => {
+                self.stretches(stretch)[0].iter().map(|&value| Truth::of(value)).collect()
+            }
             Formula::Not(operand) => negated(operand),
             Formula::Binary("and", left, right) => zip(same(left), same(right), Truth::min),
             Formula::Binary("or", left, right) => zip(same(left), same(right), Truth::max),
             Formula::Binary("->", left, right) => zip(negated(left), same(right), Truth::max),
-            Formula::Binary(_, left, right) => {
-                zip(zip(same(left), same(right), Truth::min), zip(negated(left), negated(right), Truth::min), Truth::max)
-            }
+            Formula::Binary(_, left, right) => zip(
+                zip(same(left), same(right), Truth::min),
+                zip(negated(left), negated(right), Truth::min),
+                Truth::max,
+            ),
             Formula::Prefix(operator, window, operand) => {
                 let is_past = matches!(*operator, "once" | "historically" | "previous");
                 match *operator {
-                    "next" | "previous" => self.chain(is_past, Window { near: 1, far: Some(1), ..whole }, &always, &same(operand)),
-                    "once" | "eventually" => self.chain(is_past, window.unwrap_or(whole), &always, &same(operand)),
-                    _ => not(self.chain(is_past, window.unwrap_or(whole), &always, &not(same(operand)))),
+                    "next" | "previous" => self.chain(
+                        is_past,
+                        Window { near: 1, far: Some(1), ..whole },
+                        &always,
+                        &same(operand),
+                    ),
+                    "once" | "eventually" => {
+                        self.chain(is_past, window.unwrap_or(whole), &always, &same(operand))
+                    }
+                    _ => not(self.chain(
+                        is_past,
+                        window.unwrap_or(whole),
+                        &always,
+                        &not(same(operand)),
+                    )),
                 }
             }
             Formula::Infix(operator, window, left, right) => {
@@ -161,7 +189,12 @@ impl Trace<'_> {
                 match *operator {
                     "release" => not(self.chain(false, window, &not(left), &not(right))),
                     "unless" => {
-                        let for_ever = not(self.chain(false, Window { near: 0, ..window }, &always, &not(left.clone())));
+                        let for_ever = not(self.chain(
+                            false,
+                            Window { near: 0, ..window },
+                            &always,
+                            &not(left.clone()),
+                        ));
                         zip(self.chain(false, window, &left, &right), for_ever, Truth::max)
                     }
                     _ => self.chain(*operator == "since", window, &left, &right),
@@ -173,10 +206,14 @@ impl Trace<'_> {
     /// By first step and last step.
     fn stretches(self, stretch: &Stretch) -> Vec<Vec<bool>> {
         let len = self.steps.len();
-        let table = |value: &dyn Fn(usize, usize) -> bool| (0..len).map(|b| (0..len).map(|e| b <= e && value(b, e)).collect()).collect();
+        let table = |value: &dyn Fn(usize, usize) -> bool| {
+            (0..len).map(|b| (0..len).map(|e| b <= e && value(b, e)).collect()).collect()
+        };
         let counter = |formula: &Formula| {
             let values = self.values(formula, true);
-            move |b: usize, end: usize| values[b..end].iter().filter(|&&value| value == True).count()
+            move |b: usize, end: usize| {
+                values[b..end].iter().filter(|&&value| value == True).count()
+            }
         };
         match stretch {
             Stretch::Bracket(opening, proposition) => {
@@ -187,14 +224,20 @@ impl Trace<'_> {
                     _ => count(b, e + 1) == e + 1 - b,
                 })
             }
-            Stretch::Length(operator, number) => table(&|b, e| compare((e - b) as i64, operator, *number)),
+            Stretch::Length(operator, number) => {
+                table(&|b, e| compare((e - b) as i64, operator, *number))
+            }
             Stretch::Count(word, proposition, operator, number) => {
                 let count = counter(proposition);
-                table(&|b, e| compare(count(b, e + usize::from(*word == "scount")) as i64, operator, *number))
+                table(&|b, e| {
+                    compare(count(b, e + usize::from(*word == "scount")) as i64, operator, *number)
+                })
             }
             Stretch::Prefix(operator, operand) => {
                 let inner = self.stretches(operand);
-                let has = |b: usize, e: usize, wanted: bool| (b..=e).any(|from| (from..=e).any(|to| inner[from][to] == wanted));
+                let has = |b: usize, e: usize, wanted: bool| {
+                    (b..=e).any(|from| (from..=e).any(|to| inner[from][to] == wanted))
+                };
                 table(&|b, e| match *operator {
                     "!" => !inner[b][e],
                     "<>" => has(b, e, true),
@@ -220,7 +263,9 @@ pub type Findings = (Vec<(u64, u64)>, u64);
 
 pub fn findings(property: &Formula, steps: &[Step]) -> Findings {
     let (body, most) = match property {
-        Formula::Prefix("always", None | Some(Window { near: 0, far: None, .. }), body) => (&**body, usize::MAX),
+        Formula::Prefix("always", None | Some(Window { near: 0, far: None, .. }), body) => {
+            (&**body, usize::MAX)
+        }
         other => (other, 1),
     };
     let (mut violations, mut known) = (Vec::new(), Vec::new());
@@ -228,7 +273,8 @@ pub fn findings(property: &Formula, steps: &[Step]) -> Findings {
         let mut values = Trace { steps: &steps[..len], is_finished: false }.values(body, true);
         values.truncate(most);
         let is_new = |from: &usize| values[*from] == False && known.get(*from) != Some(&False);
-        violations.extend((0..values.len()).filter(is_new).map(|from| (len as u64 - 1, from as u64)));
+        violations
+            .extend((0..values.len()).filter(is_new).map(|from| (len as u64 - 1, from as u64)));
         known = values;
     }
     (violations, known.iter().filter(|&&value| value == Open).count() as u64)
@@ -240,24 +286,38 @@ pub const PRELUDE: &str = "fluent up = on a off b\nfluent on = on a off b initia
 impl fmt::Display for Window {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let unit = if self.is_timed { "s" } else { "" };
-        write!(f, "[{}{unit},{}]", self.near, self.far.map_or(String::new(), |far| format!("{far}{unit}")))
+        write!(
+            f,
+            "[{}{unit},{}]",
+            self.near,
+            self.far.map_or(String::new(), |far| format!("{far}{unit}"))
+        )
     }
 }
 
 impl fmt::Display for Formula {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let bounds = |window: &Option<Window>| window.map_or(String::new(), |window| window.to_string());
+        let bounds =
+            |window: &Option<Window>| window.map_or(String::new(), |window| window.to_string());
         match self {
             Self::Constant(value) => write!(f, "{value}"),
             Self::Name(name) => f.write_str(NAMES[*name]),
             Self::Fluent(initially) => f.write_str(if *initially { "on" } else { "up" }),
-            Self::Counts([x, y], operator, number) => write!(f, "(count({}) - count({}) {operator} {number})", NAMES[*x], NAMES[*y]),
-            Self::Times([(x, i), (y, j)], operator, number) => write!(f, "(@({}, {i}) - @({}, {j}) {operator} {number}s)", NAMES[*x], NAMES[*y]),
+            Self::Counts([x, y], operator, number) => {
+                write!(f, "(count({}) - count({}) {operator} {number})", NAMES[*x], NAMES[*y])
+            }
+            Self::Times([(x, i), (y, j)], operator, number) => {
+                write!(f, "(@({}, {i}) - @({}, {j}) {operator} {number}s)", NAMES[*x], NAMES[*y])
+            }
             Self::Duration(stretch) => write!(f, "dc{{ {stretch} }}"),
             Self::Not(operand) => write!(f, "(not {operand})"),
             Self::Binary(operator, left, right) => write!(f, "({left} {operator} {right})"),
-            Self::Prefix(operator, window, operand) => write!(f, "({operator}{} {operand})", bounds(window)),
-            Self::Infix(operator, window, left, right) => write!(f, "({left} {operator}{} {right})", bounds(window)),
+            Self::Prefix(operator, window, operand) => {
+                write!(f, "({operator}{} {operand})", bounds(window))
+            }
+            Self::Infix(operator, window, left, right) => {
+                write!(f, "({left} {operator}{} {right})", bounds(window))
+            }
         }
     }
 }
@@ -265,9 +325,13 @@ impl fmt::Display for Formula {
 impl fmt::Display for Stretch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Bracket(opening, inner) => write!(f, "{opening}{inner}{}", opening.replace('<', ">").replace('[', "]")),
+            Self::Bracket(opening, inner) => {
+                write!(f, "{opening}{inner}{}", opening.replace('<', ">").replace('[', "]"))
+            }
             Self::Length(operator, number) => write!(f, "slen {operator} {number}"),
-            Self::Count(word, counted, operator, number) => write!(f, "{word} {counted} {operator} {number}"),
+            Self::Count(word, counted, operator, number) => {
+                write!(f, "{word} {counted} {operator} {number}")
+            }
             Self::Prefix(operator, operand) => write!(f, "({operator}{operand})"),
             Self::Binary(operator, left, right) => write!(f, "({left}{operator}{right})"),
         }

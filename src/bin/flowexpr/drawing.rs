@@ -6,8 +6,8 @@ use clap::ValueEnum;
 use flowexpr::{Diagnostic, Diagram, DrawOptions, Form, Input, Word};
 
 use crate::args::{Common, Draw, Format};
-use crate::output::{Failure, Status, deliver};
 use crate::json;
+use crate::output::{Failure, Status, deliver};
 use crate::specs::{self, Subject};
 
 pub fn run(arguments: &Draw, common: &Common) -> Result<Status, Failure> {
@@ -30,7 +30,9 @@ pub fn run(arguments: &Draw, common: &Common) -> Result<Status, Failure> {
     }
     let diagram = match &subject {
         Subject::Flow(flow) => Diagram::new(flow, &options)?,
-        _ if arguments.trace.is_some() => return Err(Diagnostic::new("--trace lights up a flow, and this is a property").into()),
+        _ if arguments.trace.is_some() => {
+            return Err(Diagnostic::new("--trace lights up a flow, and this is a property").into());
+        }
         _ => subject.observer(common)?.diagram()?,
     };
     let bytes = match format {

@@ -17,11 +17,15 @@ pub fn run(arguments: &args::Export, common: &Common) -> Result<Status, Failure>
     let text = match (arguments.to, &subject) {
         (Target::Mata, _) => export()?.to_mata()?,
         (Target::Att, _) => export()?.to_att()?,
-        (Target::Json, _) => serde_json::to_string(&Automaton::new(&export()?)).map_err(std::io::Error::from)? + "\n",
+        (Target::Json, _) => {
+            serde_json::to_string(&Automaton::new(&export()?)).map_err(std::io::Error::from)? + "\n"
+        }
         (Target::Expr, _) => export()?.to_expression()? + "\n",
         (Target::Flow, _) => export()?.to_spec()?,
         (Target::C, Subject::Properties(all)) => MonitorCode::new(all, common.limits())?.to_c(),
-        (Target::Rust, Subject::Properties(all)) => MonitorCode::new(all, common.limits())?.to_rust(),
+        (Target::Rust, Subject::Properties(all)) => {
+            MonitorCode::new(all, common.limits())?.to_rust()
+        }
         (Target::C, _) => subject.observer(common)?.to_c(),
         (Target::Rust, _) => subject.observer(common)?.to_rust(),
         (Target::Smv, _) => subject.observer(common)?.to_smv(),

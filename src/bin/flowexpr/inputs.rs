@@ -25,7 +25,12 @@ pub fn open(path: &Path, logs: &Logs) -> Result<Input<'static>, Diagnostic> {
 }
 
 /// `is_for_reading` says that the output is for a person, who wants only the first failures.
-pub fn options(spec: Option<&Spec>, logs: &Logs, common: &Common, is_for_reading: bool) -> LogOptions {
+pub fn options(
+    spec: Option<&Spec>,
+    logs: &Logs,
+    common: &Common,
+    is_for_reading: bool,
+) -> LogOptions {
     let mut options = (spec.map(LogOptions::of).unwrap_or_default())
         .words(logs.lines, common.chars)
         .sort(logs.sort)

@@ -67,7 +67,9 @@ impl Subject {
     pub fn observer(&self, common: &Common) -> Result<Observer, Diagnostic> {
         match self {
             Self::Flow(flow) => Observer::of_flow(flow, common.limits()),
-            Self::Properties(all) if all.len() == 1 => Observer::of_property(&all[0], common.limits()),
+            Self::Properties(all) if all.len() == 1 => {
+                Observer::of_property(&all[0], common.limits())
+            }
             Self::Properties(all) => Err(Diagnostic::new("an observer is of one property")
                 .help(format!("pick one, as in `FILE:{}`", all[0].name()))),
         }
@@ -94,7 +96,11 @@ pub fn properties(argument: &str, common: &Common) -> Result<(Spec, Vec<Property
 }
 
 fn properties_named(spec: &Spec, name: Option<&str>) -> Vec<Property> {
-    spec.properties().iter().filter(|each| name.is_none_or(|name| each.name() == name)).cloned().collect()
+    spec.properties()
+        .iter()
+        .filter(|each| name.is_none_or(|name| each.name() == name))
+        .cloned()
+        .collect()
 }
 
 fn ends_in(path: &str, endings: &[&str]) -> bool {

@@ -33,7 +33,9 @@ pub fn print(
         }
         writeln!(out)?;
     }
-    headlines(log, tally, arguments.logs.prefix).iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    headlines(log, tally, arguments.logs.prefix)
+        .iter()
+        .try_for_each(|line| writeln!(out, "{line}"))?;
     print_remarks(out, log)
 }
 
@@ -105,6 +107,9 @@ fn unmatched(lines: &Remark) -> (&Remark, &'static str, String) {
     (lines, "lines that are no event", format!("{:?}", lines.example))
 }
 
-fn remark((Remark { count, file, line, .. }, what, example): (&Remark, &str, String)) -> Option<String> {
-    (*count > 0).then(|| format!("{what}: {}, first at {file}:{line}: {example}", HumanCount(*count)))
+fn remark(
+    (Remark { count, file, line, .. }, what, example): (&Remark, &str, String),
+) -> Option<String> {
+    (*count > 0)
+        .then(|| format!("{what}: {}, first at {file}:{line}: {example}", HumanCount(*count)))
 }

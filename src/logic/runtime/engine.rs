@@ -55,7 +55,8 @@ impl Engine {
             let horizon = Some(if at_every_step { Window::ENDLESS } else { 0 });
             horizons[root.gate()] = horizons[root.gate()].max(horizon);
         }
-        for (number, gate) in gates.iter().enumerate().rev().filter(|(number, _)| is_open[*number]) {
+        for (number, gate) in gates.iter().enumerate().rev().filter(|(number, _)| is_open[*number])
+        {
             let ahead = match gate {
                 Gate::Within(Direction::Future, _, window) if !window.is_timed => window.far,
                 _ if gate.looks_ahead() => Window::ENDLESS,
@@ -150,10 +151,17 @@ impl Engine {
     }
 
     /// The stretches of steps at which an open wire is still open.
-    pub fn still_open<'m>(&self, memory: &'m mut Memory, wire: Wire) -> impl Iterator<Item = Range<i64>> + 'm {
-        let (signal, end) = (&mut memory.tapes[self.track_of[wire.gate()]].signal, memory.clock.steps);
+    pub fn still_open<'m>(
+        &self,
+        memory: &'m mut Memory,
+        wire: Wire,
+    ) -> impl Iterator<Item = Range<i64>> + 'm {
+        let (signal, end) =
+            (&mut memory.tapes[self.track_of[wire.gate()]].signal, memory.clock.steps);
         let mut step = signal.first_open();
-        let runs = std::iter::from_fn(move || (step < end).then(|| signal.at(step)).inspect(|run| step = run.0.end));
+        let runs = std::iter::from_fn(move || {
+            (step < end).then(|| signal.at(step)).inspect(|run| step = run.0.end)
+        });
         runs.filter(|run| run.1 == Truth::Open).map(|run| run.0)
     }
 
@@ -177,7 +185,8 @@ impl Engine {
                 }
                 Gate::Table(wires, entries) => {
                     let state = memory.states[slot] as usize;
-                    let at = wires.iter().rfold(state, |at, wire| 2 * at + usize::from(value(wire)));
+                    let at =
+                        wires.iter().rfold(state, |at, wire| 2 * at + usize::from(value(wire)));
                     memory.states[slot] = entries[at] / 2;
                     entries[at] % 2 == 1
                 }
@@ -203,11 +212,17 @@ impl Engine {
                     false => Truth::of(is_wanted && self.values[track.gate]),
                 };
                 tape.signal.push(value);
-                changes.extend((is_wanted && !track.is_open).then_some((clock.steps - 1..clock.steps, value)));
+                changes.extend(
+                    (is_wanted && !track.is_open).then_some((clock.steps - 1..clock.steps, value)),
+                );
             }
             let operand = |wire: Wire| {
                 let track = self.track_of[wire.gate()];
-                Operand { signal: &below[track].signal, changes: &changed[track], is_negated: wire.is_negated() }
+                Operand {
+                    signal: &below[track].signal,
+                    changes: &changed[track],
+                    is_negated: wire.is_negated(),
+                }
             };
             let mut update = Update { tape, changes, clock };
             match self.gates[track.gate] {
@@ -216,7 +231,9 @@ impl Engine {
                     update.and(operand(left), operand(right));
                     update.and(operand(right), operand(left));
                 }
-                Gate::Chain(direction, held, goal) => update.chain(direction, operand(held), operand(goal)),
+                Gate::Chain(direction, held, goal) => {
+                    update.chain(direction, operand(held), operand(goal))
+                }
                 Gate::Within(direction, wire, window) => {
                     match direction {
                         Direction::Future => update.pass(operand(wire), window),
@@ -266,4 +283,3 @@ impl Engine {
         times.drain(..times.len().saturating_sub((last - oldest_time) as usize));
     }
 }
-

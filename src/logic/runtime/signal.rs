@@ -126,7 +126,8 @@ impl Signal {
 
     fn overwrite(&mut self, mut run: usize, steps: Range<i64>, value: Truth) {
         let (new, rest) = (steps.start << 2 | value as i64, steps.end << 2 | Truth::Open as i64);
-        let (is_first, is_last) = (self.start(run) == steps.start, self.start(run + 1) == steps.end);
+        let (is_first, is_last) =
+            (self.start(run) == steps.start, self.start(run + 1) == steps.end);
         let joins_left = is_first && run > 0 && self.value(run - 1) == value;
         if is_last && run + 1 < self.len() && self.value(run + 1) == value {
             self.remove(run + 1);

@@ -33,7 +33,9 @@ impl<'a> Operand<'a> {
 
     #[inline]
     fn changes(self) -> impl Iterator<Item = Change> + 'a {
-        self.changes.iter().map(move |(steps, value)| (steps.clone(), value.negated_if(self.is_negated)))
+        self.changes
+            .iter()
+            .map(move |(steps, value)| (steps.clone(), value.negated_if(self.is_negated)))
     }
 }
 
@@ -73,7 +75,8 @@ impl Update<'_> {
         let onward = if direction == Direction::Past { 1 } else { -1 };
         for (changed, _) in held.changes().chain(goal.changes()) {
             let steps = self.tape.signal.first_open()..self.clock.steps;
-            let mut step = if onward == 1 { changed.start.max(steps.start) } else { changed.end - 1 };
+            let mut step =
+                if onward == 1 { changed.start.max(steps.start) } else { changed.end - 1 };
             while steps.contains(&step) && (changed.contains(&step) || self.is_open(step)) {
                 let (own, mut value) = self.tape.signal.at(step);
                 let mut same = own;
@@ -85,7 +88,8 @@ impl Update<'_> {
                     };
                     let ((first, held), (second, goal)) = (held.at(step), goal.at(step));
                     value = goal.max(held.min(neighbour));
-                    same = same.start.max(first.start).max(second.start)..same.end.min(first.end).min(second.end);
+                    same = same.start.max(first.start).max(second.start)
+                        ..same.end.min(first.end).min(second.end);
                     match value {
                         Truth::Open if !changed.contains(&step) => break,
                         Truth::Open => {}
@@ -111,7 +115,9 @@ impl Update<'_> {
                 continue;
             }
             let steps = self.clock.reach(step, Direction::Future, window);
-            if steps.is_empty() || matches!(operand.at(steps.start), (run, Truth::False) if run.end >= steps.end) {
+            if steps.is_empty()
+                || matches!(operand.at(steps.start), (run, Truth::False) if run.end >= steps.end)
+            {
                 self.resolve(step..step + 1, Truth::False);
             }
         }
@@ -123,7 +129,9 @@ impl Update<'_> {
         let steps = clock.reach(step, Direction::Past, window);
         let entered = (self.tape.edge..steps.end).rfind(|&step| operand.at(step).1 == Truth::True);
         self.tape.edge = self.tape.edge.max(steps.end);
-        let late = operand.changes().filter(|(late, value)| *value == Truth::True && late.start < steps.end);
+        let late = operand
+            .changes()
+            .filter(|(late, value)| *value == Truth::True && late.start < steps.end);
         let latest = late.map(|(late, _)| late.end.min(steps.end) - 1).chain(entered).max();
         self.tape.latest = self.tape.latest.max(latest.map(|step| clock.place(step, window)));
         if !is_step {
@@ -146,7 +154,8 @@ impl Update<'_> {
         let seers = |step| clock.reach(step, back, window);
         for wanted in [Truth::True, Truth::False] {
             for (changed, _) in operand.changes().filter(|change| change.1 == wanted) {
-                let Range { mut start, mut end } = seers(changed.start).start..seers(changed.end - 1).end;
+                let Range { mut start, mut end } =
+                    seers(changed.start).start..seers(changed.end - 1).end;
                 if wanted == Truth::False {
                     if direction == Direction::Future {
                         end = end.min(self.tape.edge);

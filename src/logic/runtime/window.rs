@@ -40,7 +40,10 @@ impl Clock {
     pub fn reach(&self, step: i64, direction: Direction, window: Window) -> Range<i64> {
         let place = self.place(step, window);
         let steps_before = |place: i64| match window.is_timed {
-            true => self.first_remembered(window) + self.times.partition_point(|&time| time < place) as i64,
+            true => {
+                self.first_remembered(window)
+                    + self.times.partition_point(|&time| time < place) as i64
+            }
             false => place.clamp(0, self.steps),
         };
         let (near, far) = (window.near, window.far);
@@ -69,7 +72,8 @@ impl Echoes {
             self.0.pop_front();
         }
         if is_true {
-            let (start, end) = (place.saturating_add(window.near), place.saturating_add(window.far));
+            let (start, end) =
+                (place.saturating_add(window.near), place.saturating_add(window.far));
             match self.0.back_mut() {
                 Some((_, last)) if start.saturating_sub(1) <= *last => *last = end,
                 _ => self.0.push_back((start, end)),

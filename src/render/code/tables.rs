@@ -7,7 +7,9 @@ use crate::render::observer::Observer;
 impl Observer {
     /// One C99 file that uses no heap.
     pub fn to_c(&self) -> String {
-        self.table(include_str!("table.c.in"), |name, class| format!("    {{{}, {class}}},\n", c_string(name)))
+        self.table(include_str!("table.c.in"), |name, class| {
+            format!("    {{{}, {class}}},\n", c_string(name))
+        })
     }
 
     /// One Rust module that needs only `core`.
@@ -22,13 +24,20 @@ impl Observer {
             _ if Some(state) == self.violated => 2,
             finished => u8::from(finished.as_ref().is_some_and(|states| !states.contains(state))),
         };
-        let flags = self.flags.iter().enumerate().map(|(bit, flag)| format!("// Bit {bit} of the flags is {}.\n", remark(flag)));
+        let flags = self
+            .flags
+            .iter()
+            .enumerate()
+            .map(|(bit, flag)| format!("// Bit {bit} of the flags is {}.\n", remark(flag)));
         let fillings = [
             ("title", remark(&self.name)),
             ("name", Identifiers::default().fresh("fx", &self.name)),
             ("flags", joined(flags, "")),
             ("event_count", events.len().to_string()),
-            ("events", joined(events.iter().map(|(event, class)| entry(event.as_str(), *class)), "")),
+            (
+                "events",
+                joined(events.iter().map(|(event, class)| entry(event.as_str(), *class)), ""),
+            ),
             ("classes", self.classes.to_string()),
             ("rows", (1usize << self.flags.len()).to_string()),
             ("targets", rows(self.dfa.all_edges().map(|edge| edge.2))),
