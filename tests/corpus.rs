@@ -163,3 +163,28 @@ fn repeated_messages_of_a_real_sshd_count_as_failures() {
     });
     assert_eq!(verdicts, ["rejected", "accepted"]);
 }
+
+#[test]
+#[ignore = "needs the shared data"]
+fn the_timescales_cases_agree_at_every_step() {
+    let cases = std::fs::read_to_string(shared("corpus/timescales/expected.jsonl")).unwrap();
+    assert_eq!(cases.lines().count(), 60);
+    for case in cases.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()) {
+        let spec = format!(
+            "property p = always ({})",
+            case["past"].as_str().unwrap().replace(['{', '}'], "")
+        );
+        let trace = shared(&format!("corpus/timescales/{}", case["trace"].as_str().unwrap()));
+        let results = support::with_files(
+            &[("p.flow", spec.as_bytes())],
+            &["monitor", "p.flow", &trace, "--json"],
+        )
+        .json();
+        let changes: Vec<(u64, bool)> = serde_json::from_value(case["changes"].clone()).unwrap();
+        let is_false =
+            |step: &u64| !changes[changes.partition_point(|change| change.0 <= *step) - 1].1;
+        let expected = (0..case["steps"].as_u64().unwrap()).filter(is_false);
+        assert!(results.iter().filter_map(|result| result["step"].as_u64()).eq(expected), "{spec}");
+        assert!(results.last().unwrap()["violations"].is_u64());
+    }
+}

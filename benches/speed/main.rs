@@ -6,6 +6,7 @@ mod dense_dfa;
 mod designs;
 mod inclusion;
 mod logs;
+mod monitors;
 mod operators;
 mod parsers;
 mod process;
@@ -14,10 +15,11 @@ mod traces;
 
 type Group = fn(&std::path::Path);
 
-const GROUPS: [(&str, Group); 5] = [
+const GROUPS: [(&str, Group); 6] = [
     ("regular", regular::run),
     ("operators", operators::run),
     ("logs", logs::run),
+    ("monitors", monitors::run),
     ("designs", designs::run),
     ("inclusion", inclusion::run),
 ];

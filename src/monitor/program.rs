@@ -85,6 +85,7 @@ impl Trace {
         self.memory.echoes.iter_mut().for_each(|echoes| echoes.0.reserve(steps));
         self.memory.tapes.iter_mut().for_each(|tape| tape.signal.reserve(steps));
         self.triggers.iter_mut().for_each(|own| own.reserve(steps));
+        self.tallies.histories.iter_mut().for_each(|own| own.reserve(steps));
     }
 }
 

@@ -123,6 +123,8 @@ impl Run<'_> {
         let case = if self.options.layout.has_trace_per_line {
             let mut text = Vec::new();
             self.enter(Key::new(records.line(at).to_string().as_bytes(), &mut text), &text)
+        } else if !self.state.has_keys && self.state.cases.len() == 1 {
+            0
         } else {
             self.enter(record.key, &batch.text)
         };

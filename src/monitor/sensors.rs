@@ -70,7 +70,7 @@ pub(super) struct Tallies {
     /// For each set, if any is counted.
     pub counts: Vec<i64>,
     /// For each recall, the times from the one that it wants now to the last that it may want.
-    histories: Vec<VecDeque<i64>>,
+    pub histories: Vec<VecDeque<i64>>,
 }
 
 #[derive(Default)]

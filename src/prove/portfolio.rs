@@ -7,7 +7,7 @@
 use super::decision::Method;
 use super::finding::{Attempt, Finding};
 use super::methods;
-use super::question::{Ending, Question};
+use super::question::{Ending, Question, Relation};
 use crate::base::{Limit, Limits, Progress, Word};
 use crate::flow::{Effort, Flow, Kind};
 use crate::logic::Invariant;
@@ -89,9 +89,11 @@ impl Prover {
     /// Whether all of `questions` hold.
     pub fn words(&self, questions: &[Question]) -> Conclusion {
         let is_listed = |flow: &Flow| matches!(flow.unnamed().kind(), Kind::Automaton(_));
-        let are_automata = questions
-            .iter()
-            .all(|question| is_listed(&question.left) && is_listed(&question.right));
+        let are_automata = questions.iter().all(|question| {
+            question.relation == Relation::Within
+                && is_listed(&question.left)
+                && is_listed(&question.right)
+        });
         let is_endless = questions.iter().any(|question| {
             question.left.facts().has_closure || question.right.facts().has_closure
         });

@@ -86,7 +86,10 @@ impl Elaborator<'_> {
             ast::Claim::DeadlockFree => Claim::DeadlockFree(left),
             ast::Claim::CanFinish => Claim::CanFinish(left),
             ast::Claim::Satisfies(formula) => {
-                let claimed = self.formula(formula, &Frame { role: Role::AsksAbout, ..frame })?;
+                let claimed = self.formula(
+                    formula,
+                    &Frame { role: Role::AsksAbout, sees_properties: true, ..frame },
+                )?;
                 self.refuse_undecidable(&claimed, formula.span)?;
                 Claim::Satisfies(left, claimed.into(), self.rules.tick.clone())
             }

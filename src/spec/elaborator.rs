@@ -39,6 +39,9 @@ pub(super) struct Frame<'p> {
     pub occurrences: Vec<&'p str>,
     /// What it does to write an event here.
     pub role: Role,
+    /// Only a claim can name a property, and only outside temporal operators. Anywhere else a field
+    /// or an event may well have the name of the property that is about it.
+    pub sees_properties: bool,
 }
 
 impl<'p> Frame<'p> {
@@ -48,7 +51,13 @@ impl<'p> Frame<'p> {
             .map(|name| name.value.as_str())
             .zip(arguments.iter().copied())
             .collect();
-        Self { module, bindings, occurrences: Vec::new(), role: Role::Names }
+        Self {
+            module,
+            bindings,
+            occurrences: Vec::new(),
+            role: Role::Names,
+            sees_properties: false,
+        }
     }
 
     pub fn top(module: usize) -> Self {

@@ -47,6 +47,7 @@ impl Elaborator<'_> {
         formula: &'f ast::Formula,
         frame: &Frame<'f>,
     ) -> Elaborating<Formula> {
+        let within = Frame { sees_properties: false, ..frame.clone() };
         let part = match &formula.value {
             FormulaKind::Constant(value) => return Ok(Logic::constant(*value)),
             FormulaKind::Not(body) => return Ok(self.formula(body, frame)?.negated()),
@@ -120,9 +121,9 @@ impl Elaborator<'_> {
                     )
                     .help("for a window, use `eventually` or `once`"));
                 }
-                Part::Temporal(*operator, window, self.formulas(operands, frame)?)
+                Part::Temporal(*operator, window, self.formulas(operands, &within)?)
             }
-            FormulaKind::Duration(body) => Part::Duration(self.qddc(body, frame)?.into()),
+            FormulaKind::Duration(body) => Part::Duration(self.qddc(body, &within)?.into()),
         };
         Ok(self.named(Logic::Atom(part), formula.span, frame))
     }
@@ -158,7 +159,11 @@ impl Elaborator<'_> {
         let program = self.program;
         let text = program.modules[frame.module].source.slice(name.span);
         let arguments = self.integers(arguments, frame)?;
-        let place = program.scopes[frame.module].formulas.get(text);
+        let scope = &program.scopes[frame.module];
+        let place = scope
+            .formulas
+            .get(text)
+            .or(scope.properties.get(text).filter(|_| frame.sees_properties));
         let inner = |module, parameters| {
             check_arity(text, parameters, &arguments, name.span)?;
             let occurrences = vec![""; frame.occurrences.len()];

@@ -31,8 +31,9 @@ pub(super) struct Place {
 pub(super) struct Scope {
     pub flows: OrderedMap<String, Place>,
     pub consts: OrderedMap<String, Place>,
-    /// Fluents, `let`s and properties.
+    /// Fluents and `let`s.
     pub formulas: OrderedMap<String, Place>,
+    pub properties: OrderedMap<String, Place>,
 }
 
 pub(super) struct Program {
@@ -143,8 +144,8 @@ impl Program {
                 }
                 Statement::Const(Definition { name, .. }) => (&mut scope.consts, name),
                 Statement::Fluent(Definition { name, .. })
-                | Statement::Let(Definition { name, .. })
-                | Statement::Property(Definition { name, .. }) => (&mut scope.formulas, name),
+                | Statement::Let(Definition { name, .. }) => (&mut scope.formulas, name),
+                Statement::Property(Definition { name, .. }) => (&mut scope.properties, name),
                 Statement::Events(_)
                 | Statement::Check(_)
                 | Statement::Assertion(_)

@@ -71,3 +71,19 @@ pub fn shared(path: &str) -> String {
         std::env::var("FLOWEXPR_SHARED").expect("FLOWEXPR_SHARED names the shared data")
     )
 }
+
+/// A line of verdicts for each model. `NUSMV_PYTHON` names a Python that has `pynusmv`.
+pub fn nusmv(models: &[String]) -> Vec<String> {
+    let (folder, python) = (tempfile::tempdir().unwrap(), std::env::var("NUSMV_PYTHON").unwrap());
+    let mut command = Command::new(python);
+    command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/drivers/nusmv.py"));
+    for (number, model) in models.iter().enumerate() {
+        let path = folder.path().join(format!("{number}.smv"));
+        std::fs::write(&path, model).unwrap();
+        command.arg(path);
+    }
+    let run = finish(&mut command, b"");
+    let verdicts = Vec::from_iter(run.out.lines().map(String::from));
+    assert!(verdicts.len() == models.len(), "{}\n{}", run.err, models[verdicts.len()]);
+    verdicts
+}

@@ -35,6 +35,8 @@ struct Track {
     is_open: bool,
     /// No root depends on its value after this step.
     horizon: i64,
+    /// The tracks of its operands, if only their changes can change it.
+    reads: Option<[usize; 2]>,
 }
 
 /// What is kept for one trace.
@@ -76,7 +78,15 @@ impl Engine {
         for (number, gate) in gates.iter().enumerate() {
             if let Some(horizon) = horizons[number] {
                 track_of[number] = tracks.len();
-                tracks.push(Track { gate: number, is_open: is_open[number], horizon });
+                let reads = match gate {
+                    Gate::And(left, right) | Gate::Chain(Direction::Future, left, right)
+                        if is_open[number] =>
+                    {
+                        Some([left, right].map(|wire| track_of[wire.gate()]))
+                    }
+                    _ => None,
+                };
+                tracks.push(Track { gate: number, is_open: is_open[number], horizon, reads });
             }
             match gate {
                 Gate::Within(.., window) if is_open[number] => keeps_times |= window.is_timed,
@@ -212,9 +222,14 @@ impl Engine {
                     false => Truth::of(is_wanted && self.values[track.gate]),
                 };
                 tape.signal.push(value);
-                changes.extend(
-                    (is_wanted && !track.is_open).then_some((clock.steps - 1..clock.steps, value)),
-                );
+                if is_wanted && !track.is_open {
+                    changes.push((clock.steps - 1..clock.steps, value));
+                }
+            }
+            if !track.is_open
+                || track.reads.is_some_and(|reads| reads.iter().all(|&own| changed[own].is_empty()))
+            {
+                continue;
             }
             let operand = |wire: Wire| {
                 let track = self.track_of[wire.gate()];
@@ -226,7 +241,6 @@ impl Engine {
             };
             let mut update = Update { tape, changes, clock };
             match self.gates[track.gate] {
-                _ if !track.is_open => {}
                 Gate::And(left, right) => {
                     update.and(operand(left), operand(right));
                     update.and(operand(right), operand(left));
