@@ -103,7 +103,8 @@ fn each_xes_trace_is_a_case_even_if_it_is_empty_or_shares_a_name() {
 fn bad_input_names_its_line_and_is_never_a_pass() {
     let (whole, zipped) = (xes(&[("1", "open close")]), gzipped("case,event\n1,open\n1,close\n"));
     let timed = "tick t = 1s; main = open t* close";
-    let cases: [(&str, &str, &[u8], &[&str], &str); 14] = [
+    type Case<'a> = (&'a str, &'a str, &'a [u8], &'a [&'a str], &'a str);
+    let cases: [Case; 14] = [
         (SESSION, "l.csv", b"id,what\n1,open\n", &["--event", "waht"], "the fields are id, what"),
         (
             SESSION,

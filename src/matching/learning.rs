@@ -6,7 +6,7 @@ use super::concrete::Frontier;
 use super::counting::Quick;
 use super::engine::{Engine, Position};
 use super::routing::Route;
-use super::scatter::Scatter;
+use super::scatter::{MOST_SOLID_COUNTERS, Scatter};
 use super::table::{Case, Effect, Row, SPECIAL, State, is_plain};
 use crate::automaton::On;
 use crate::base::{Letter, Limit};
@@ -216,8 +216,10 @@ impl Engine {
         } else {
             let next = self.frontier(position, part)?.after(&mut self.stepper, letter)?;
             state.is_lossy = next.is_lossy;
-            let is_wide =
-                next.terms.len() > self.tuning.most_plain_terms && self.stepper.traits.has_closure;
+            let is_wide = next.terms.len() > self.tuning.most_plain_terms
+                && self.stepper.traits.has_closure
+                && self.stepper.split(next.terms[0], Opening::Above(0))?.1.len()
+                    <= MOST_SOLID_COUNTERS;
             let opening = if is_wide { Opening::Above(0) } else { self.opening };
             images = next
                 .terms

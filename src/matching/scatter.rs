@@ -13,6 +13,9 @@ use crate::flow::{Opening, Stepper, Term};
 /// Every count is a counter here, so that the small values join the lines of the large.
 const OPENING: Opening = Opening::Above(0);
 
+/// With more, joining the pieces of a polytope costs more than listing its points.
+pub(super) const MOST_SOLID_COUNTERS: usize = 12;
+
 #[derive(Clone, Default)]
 pub(super) struct ShapeEdges(Map<(Term, On), Arc<[Edge<Term>]>>);
 
@@ -146,7 +149,10 @@ impl Scatter {
             choices.push(Moves::of(&edges, *shape, points[0].len()).slides);
         }
         // Only a choice among slides fills the gaps between the points.
-        if points.len() > MOST_PIECES || choices.iter().all(|slides| slides.len() < 2) {
+        if points.len() > MOST_PIECES
+            || points[0].len() > MOST_SOLID_COUNTERS
+            || choices.iter().all(|slides| slides.len() < 2)
+        {
             self.most_segments = usize::MAX;
         } else {
             self.solids.push((*shape, Solid::new(&points, &choices)?));

@@ -12,7 +12,7 @@ pub(super) struct Tuning {
     pub first_opening: Opening,
     /// Once the states of the table have this many shapes, all counts become counters.
     pub most_shapes_before_opening: usize,
-    /// So do those of a closure in a state that would have more terms than this.
+    /// So do those of a closure in a state that would have more terms than this, if they are few.
     pub most_plain_terms: usize,
     /// Counter values that spread over more line segments than this are kept as a polytope.
     pub most_segments: usize,

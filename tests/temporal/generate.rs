@@ -56,7 +56,7 @@ pub fn formula(g: &mut Gen, size: usize, menu: Menu) -> Formula {
             )
         }
         5 if menu.durations => Formula::Duration(stretch(g, 3)),
-        0..16 => Formula::Name(name),
+        _ if size == 0 => Formula::Name(name),
         16 => Formula::Not(operand(g, size - 1)),
         17..20 => Formula::Binary(
             pick(g, &["and", "or", "->", "->", "<->"]),

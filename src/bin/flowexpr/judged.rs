@@ -68,7 +68,7 @@ impl<'a> Judged<'a> {
 
     /// What went wrong in a phrase, and then the details, each with its heading.
     pub fn account(&self) -> (String, Vec<(&str, String)>) {
-        let shown = |event: &Event| shortened(&event.to_string());
+        let shown = |event: &Event| shortened(event);
         let event = self.event.map(shown).unwrap_or_default();
         let (phrase, expected, doubt) = match self.outcome {
             Outcome::Accepted => return Default::default(),

@@ -3,10 +3,11 @@
 /// The most characters of one name that a message shows.
 const LONGEST_SHOWN: usize = 80;
 
-pub fn shortened(text: &str) -> String {
+pub fn shortened(shown: impl ToString) -> String {
+    let text = shown.to_string();
     text.char_indices()
         .nth(LONGEST_SHOWN)
-        .map_or_else(|| text.into(), |(cut, _)| format!("{}…", &text[..cut]))
+        .map_or_else(|| text.clone(), |(cut, _)| format!("{}…", &text[..cut]))
 }
 
 /// For HTML and XML. XML cannot hold most control characters in any form.

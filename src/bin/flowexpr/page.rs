@@ -73,7 +73,7 @@ fn trace_cells(Variant { word, outcome, .. }: &Variant) -> [String; 2] {
     let refused = if let Outcome::Rejected { at, .. } = outcome { *at } else { 0 };
     let events =
         (1..).zip(word.events().take(MOST_EVENTS_SHOWN)).map(|(at, event)| {
-            match escaped(&shortened(&event.to_string())) {
+            match escaped(&shortened(event)) {
                 text if at == refused => format!("<mark>{text}</mark>"),
                 text => text,
             }

@@ -74,7 +74,7 @@ impl Printer {
                 writeln!(self.out, "{file}:{line}: {verdict}: {phrase}")?
             }
             None => {
-                let key = shortened(&Event::from(judged.trace.as_str()).to_string());
+                let key = shortened(Event::from(judged.trace.as_str()));
                 writeln!(self.out, "{file}:{line}: {verdict}: in case {key}, {phrase}")?
             }
         }

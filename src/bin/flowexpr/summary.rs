@@ -44,7 +44,7 @@ pub fn print_remarks(out: &mut impl Write, log: &Summary) -> io::Result<()> {
 }
 
 fn name(text: &str) -> String {
-    shortened(&Event::from(text).to_string())
+    shortened(Event::from(text))
 }
 
 pub fn headlines(log: &Summary, tally: Tally, allows_incomplete: bool) -> Vec<String> {
