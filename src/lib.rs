@@ -24,6 +24,7 @@
 //! # Ok::<(), flowexpr::Diagnostic>(())
 //! ```
 
+mod action;
 mod arith;
 mod automaton;
 mod base;
@@ -54,8 +55,8 @@ pub use matching::{Matcher, Outcome, Place, Report, Tally, TraceOptions};
 pub use monitor::{
     Compliance, Evidence, LogMonitor, Monitor, Notice, Standing, Step, Value, Violation,
 };
-pub use prove::{Decision, Fault, Method, Moment, Timeline, Verdict, Witness};
-pub use render::{Diagram, DrawOptions, Export, Form, MonitorCode, Observer};
+pub use prove::{Decision, Fault, Lengths, Method, Moment, Timeline, Verdict, Witness};
+pub use render::{Buchi, Diagram, DrawOptions, Export, Form, MonitorCode, Observer};
 pub use repair::{Edit, Repair, Repairer};
-pub use spec::{Check, Loader, Property, Spec};
+pub use spec::{Check, Loader, Measure, Property, Spec};
 pub use trace::Input;

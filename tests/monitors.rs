@@ -143,7 +143,8 @@ fn the_past_a_word_at_a_time() {
         let input =
             Input::stream("log.jsonl", Trickle(log.as_bytes(), pick(g, &[70, 900, 3500, 1 << 20])));
         for (found, body) in through_a_log(&spec, input, None).iter().zip(&bodies) {
-            let values = Trace { steps: &steps, is_finished: true }.values(body, true);
+            let values =
+                Trace { steps: &steps, is_finished: true, period: None }.values(body, true);
             let expected =
                 (0..).zip(values).filter(|value| value.1 == Truth::False).map(|(at, _)| (at, at));
             assert_eq!(found.0, Vec::from_iter(expected), "{body}");
@@ -229,7 +230,8 @@ fn claims_about_words_and_dead_ends() {
                 is_true: [0, 1, 2].map(|own| own == name),
                 time: ticks(at),
             }));
-            let is_false = Trace { steps: &steps, is_finished: true }.values(&property, true)[0]
+            let is_false = Trace { steps: &steps, is_finished: true, period: None }
+                .values(&property, true)[0]
                 == Truth::False;
             !findings(&property, &steps).0.is_empty() || (is_false && is_maximal(at))
         };

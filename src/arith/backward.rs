@@ -13,7 +13,7 @@ use super::facts::Facts;
 use super::projection::without;
 use super::samples::{Sample, Samples};
 use super::solver::Solver;
-use super::system::{Graph, Location, Stretch, System, Transition, TransitionId};
+use super::system::{Graph, Location, System, Transition, TransitionId};
 use super::widening::widened;
 use crate::base::{Budget, Limit, Set};
 
@@ -229,11 +229,7 @@ impl Round<'_> {
             let times = if let Step::Rounds(..) = step { chosen[point.len()] } else { 1 };
             let after = transition.after(&chosen)?;
             let is_on_course = contains(&next.exact, &after)?;
-            sample = self.samples.add(
-                next.location,
-                after,
-                Some((sample, Stretch { transitions, times })),
-            );
+            sample = self.samples.add(next.location, after, Some((sample, transitions, times)));
             if !is_on_course {
                 return Ok(None);
             }

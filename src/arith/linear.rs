@@ -100,8 +100,13 @@ impl Linear {
     }
 
     pub fn value(&self, point: &[i128]) -> Result<i128, Limit> {
+        self.value_by(|variable| point.get(variable).copied().unwrap_or(0))
+    }
+
+    #[inline]
+    pub fn value_by(&self, value: impl Fn(Variable) -> i128) -> Result<i128, Limit> {
         self.terms.iter().try_fold(self.constant, |total, &(variable, factor)| {
-            sum(total, product(factor, point.get(variable).copied().unwrap_or(0))?)
+            sum(total, product(factor, value(variable))?)
         })
     }
 

@@ -26,6 +26,7 @@ mod samples;
 mod shadow;
 mod simplex;
 mod solver;
+mod statements;
 mod system;
 #[cfg(test)]
 mod tests;
@@ -34,8 +35,9 @@ mod widening;
 
 pub(crate) use basis::Basis;
 pub(crate) use constraint::{Constraint, Polyhedron};
-pub(crate) use invariant::Region;
-pub(crate) use linear::{Linear, Variable, gcd};
+pub(crate) use linear::{Linear, Point, Variable, gcd};
+pub(crate) use projection::{exactly_without, substitute_equalities};
 pub(crate) use prover::{Outcome, Proof, avoids_goal, can_always_reach_goal, stays_within};
 pub(crate) use shadow::{Face, Normal, Shadows};
+pub(crate) use solver::Solver;
 pub(crate) use system::{GOAL, Location, START, Stretch, System, Transition};

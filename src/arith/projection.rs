@@ -36,6 +36,52 @@ pub(super) fn without(
     Ok(forms.into_iter().map(Constraint::non_negative).collect())
 }
 
+/// Uses up each equality that gives the value of a variable that `may_go`, in the rest and in `forms`.
+pub(crate) fn substitute_equalities(
+    polyhedron: &mut Polyhedron,
+    forms: &mut [Linear],
+    may_go: impl Fn(Variable) -> bool,
+) -> Result<(), Limit> {
+    let solved = |constraint: &Constraint| {
+        let mut terms = constraint.form().terms().iter().filter(|_| constraint.is_equality());
+        terms.rfind(|term| term.1.abs() == 1 && may_go(term.0)).map(|term| term.0)
+    };
+    while let Some((at, variable)) =
+        polyhedron.iter().enumerate().find_map(|(at, own)| Some((at, solved(own)?)))
+    {
+        let equality = polyhedron.remove(at);
+        for other in polyhedron.iter_mut().filter(|other| other.form().factor(variable) != 0) {
+            *other = other.on(other.form().cancelled(variable, equality.form())?);
+        }
+        for form in forms.iter_mut().filter(|form| form.factor(variable) != 0) {
+            *form = form.cancelled(variable, equality.form())?;
+        }
+    }
+    Ok(())
+}
+
+/// Exactly the values of the others at which these variables have some. It is exact when all the lower
+/// bounds of a variable, or all the upper ones, have unit factors (Pugh, 1991), and is refused otherwise.
+pub(crate) fn exactly_without(
+    variables: &[Variable],
+    mut polyhedron: Polyhedron,
+    budget: &mut Budget,
+) -> Result<Polyhedron, Limit> {
+    substitute_equalities(&mut polyhedron, &mut [], |variable| variables.contains(&variable))?;
+    for &variable in variables {
+        let (own, others): (Polyhedron, Polyhedron) =
+            polyhedron.into_iter().partition(|each| each.form().factor(variable) != 0);
+        let has_units = |sign: i128| {
+            own.iter().all(|each| !each.is_equality() && each.form().factor(variable) * sign <= 1)
+        };
+        if !has_units(1) && !has_units(-1) {
+            return Err(Limit::Overflow);
+        }
+        polyhedron = [others, without(variable..variable + 1, &own, budget)?].concat();
+    }
+    Ok(polyhedron)
+}
+
 /// Of parallel inequalities the strongest, and none that is always true.
 fn tightest(forms: Vec<Linear>) -> Vec<Linear> {
     let mut constants: OrderedMap<Linear, i128> = OrderedMap::default();

@@ -7,10 +7,11 @@ use quickcheck::{Arbitrary, Gen};
 use super::constraint::contains;
 use super::facts::Facts;
 use super::invariant::Invariant;
+use super::invariant::Region;
 use super::linear::Point;
 use super::system::Graph;
 use super::{
-    Constraint, GOAL, Linear, Location, Outcome, Proof, Region, START, Stretch, System, Transition,
+    Constraint, GOAL, Linear, Location, Outcome, Proof, START, Stretch, System, Transition,
     avoids_goal,
 };
 use crate::base::{Budget, Limit, Limits};

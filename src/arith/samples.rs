@@ -1,15 +1,18 @@
 //! States that are known to be reachable, each with the way to it.
 
 use super::linear::Point;
-use super::system::{Graph, Location, START, Stretch, System};
+use super::system::{Graph, Location, START, Stretch, System, TransitionId};
 use crate::base::{Limit, OrderedMap};
 
 pub(super) type Sample = usize;
 
+/// From an earlier sample, by some transitions taken a number of times.
+type Arrival = (Sample, Vec<TransitionId>, i128);
+
 static NOWHERE: Point = Point::new();
 
 pub(super) struct Samples {
-    states: OrderedMap<(Location, Point), Option<(Sample, Stretch)>>,
+    states: OrderedMap<(Location, Point), Option<Arrival>>,
     by_location: Vec<Vec<Sample>>,
 }
 
@@ -40,12 +43,7 @@ impl Samples {
         samples.map(|&sample| (sample, self.state(sample).1))
     }
 
-    pub fn add(
-        &mut self,
-        location: Location,
-        point: Point,
-        way: Option<(Sample, Stretch)>,
-    ) -> Sample {
+    pub fn add(&mut self, location: Location, point: Point, way: Option<Arrival>) -> Sample {
         let next = self.states.len();
         let entry = self.states.entry((location, point));
         let sample = entry.index();
@@ -58,9 +56,16 @@ impl Samples {
     }
 
     pub fn way_to(&self, sample: Sample) -> Vec<Stretch> {
-        let arrival = |sample: Sample| self.states[sample].as_ref();
-        let backwards = std::iter::successors(arrival(sample), |(earlier, _)| arrival(*earlier));
-        let mut way: Vec<Stretch> = backwards.map(|(_, stretch)| stretch.clone()).collect();
+        let arrival = |sample: Sample| Some((self.states[sample].as_ref()?, self.state(sample).1));
+        let backwards =
+            std::iter::successors(arrival(sample), |((earlier, ..), _)| arrival(*earlier));
+        let mut way: Vec<Stretch> = backwards
+            .map(|((_, transitions, times), end)| Stretch {
+                transitions: transitions.clone(),
+                times: *times,
+                end: end.clone(),
+            })
+            .collect();
         way.reverse();
         way
     }
@@ -86,11 +91,10 @@ impl Samples {
                 for (id, transition) in graph.leaving(location) {
                     system.budget().spend(1 + point.len() / 8)?;
                     if let Some(chosen) = transition.aim(&point, &[], system.budget())? {
-                        let stretch = Stretch { transitions: vec![id], times: 1 };
                         self.add(
                             transition.target,
                             transition.after(&chosen)?,
-                            Some((next, stretch)),
+                            Some((next, vec![id], 1)),
                         );
                     }
                 }

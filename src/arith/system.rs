@@ -43,6 +43,8 @@ pub(crate) type TransitionId = (Location, usize);
 pub(crate) struct Stretch {
     pub transitions: Vec<TransitionId>,
     pub times: i128,
+    /// The values that it ends with.
+    pub end: Point,
 }
 
 impl Transition {
@@ -57,7 +59,7 @@ impl Transition {
     }
 
     /// The next values, given the variables and inputs.
-    pub(super) fn after(&self, point: &[i128]) -> Result<Point, Limit> {
+    pub fn after(&self, point: &[i128]) -> Result<Point, Limit> {
         self.update.iter().map(|form| form.value(point)).collect()
     }
 

@@ -1,6 +1,10 @@
-//! Automata that are explored on demand, constructions on them, and the search.
+//! Automata that are explored on demand, constructions on them, and the searches for paths and for cycles.
 
+mod buchi;
+mod complement;
+mod cycles;
 mod described;
+mod endless;
 mod inclusion;
 mod nfa;
 mod partition;
@@ -11,6 +15,11 @@ mod walker;
 
 use std::hash::Hash;
 
+pub(crate) use complement::{Accepting, Rejecting};
+pub(crate) use cycles::{Cycles, Lasso, Marks, NOTHING_MET, ONCE};
+pub(crate) use endless::{
+    Endless, Exploration, Follower, MOST_CONDITIONS, Marked, Product, SILENT, Walked,
+};
 pub(crate) use inclusion::{Antichain, Difference};
 pub(crate) use nfa::{Nfa, State};
 pub(crate) use partition::coarsest_stable;

@@ -93,7 +93,7 @@ impl<L: Copy + Ord> Nfa<L> {
     }
 
     /// Adds a state with these edges, and leaves `edges` empty.
-    fn push_state(&mut self, edges: &mut Vec<(L, State)>) {
+    pub(super) fn push_state(&mut self, edges: &mut Vec<(L, State)>) {
         edges.sort_unstable();
         edges.dedup();
         self.edges.append(edges);
@@ -183,6 +183,24 @@ impl<L: Copy + Ord> Nfa<L> {
     pub fn quotient(&self, blocks: &[u32]) -> Self {
         let count = blocks.iter().max().map_or(0, |&last| last as usize + 1);
         self.renumbered(count, |state| Some(blocks[state as usize]), |_| true)
+    }
+
+    /// With each start and each edge led to the state that stands in for its target, and only what can
+    /// then be reached.
+    pub fn redirected(&self, stand_in: impl Fn(State) -> State) -> Self {
+        let mut kept = OrderedSet::from_iter(self.starts.iter().map(|&start| stand_in(start)));
+        let (mut nfa, mut own) =
+            (Self::new(0, Vec::from_iter(0..kept.len() as State), BitSet::new(), &[]), Vec::new());
+        while let Some(&state) = kept.get_index(nfa.len()) {
+            nfa.finals.extend(self.is_final(state).then_some(nfa.len()));
+            own.extend(
+                self.edges_of(state)
+                    .iter()
+                    .map(|&(label, to)| (label, kept.insert_full(stand_in(to)).0 as State)),
+            );
+            nfa.push_state(&mut own);
+        }
+        nfa
     }
 
     fn renumbered(

@@ -1,6 +1,6 @@
 //! An [`Nfa`] as an [`Automaton`].
 
-use super::{Automaton, Edges, Nfa, On, State};
+use super::{Automaton, Edges, Nfa, On, State, Subsets, Watching};
 use crate::base::{Budget, Limit};
 
 pub(crate) struct Walker<'a> {
@@ -15,6 +15,14 @@ impl<'a> Walker<'a> {
             .states()
             .any(|state| nfa.edges_of(state).last().is_some_and(|edge| edge.0.letter().is_none()));
         Self { nfa, budget, has_silent_edges }
+    }
+}
+
+impl Nfa {
+    pub fn deterministic(&self, watching: Watching, budget: &Budget) -> Result<Self, Limit> {
+        let mut subsets = Subsets::new(Walker::new(self, budget.clone()), watching);
+        let start = subsets.subset(self.starts.iter().copied())?;
+        Self::explore(&mut subsets, start, usize::MAX)?.ok_or(Limit::Unbounded)
     }
 }
 

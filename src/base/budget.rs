@@ -68,6 +68,10 @@ pub enum Limit {
     Overflow,
     /// The automaton of a formula has too many states or letters to list.
     Observer,
+    /// A formula and a flow have more than 62 eventualities and concurrent `^ω` between them.
+    Conditions,
+    /// A flow was built with `^ω` under an operator that cannot take it.
+    Cyclic,
     /// A witness did not replay, or an invariant did not pass its check. That is a bug, and no verdict rests on it.
     Replay,
 }
@@ -83,6 +87,10 @@ impl fmt::Display for Limit {
             Self::Length => f.write_str("the trace has more than 2^64 events"),
             Self::Overflow => f.write_str("the arithmetic grew too large"),
             Self::Observer => f.write_str("the automaton of the formula is too large to list"),
+            Self::Conditions => {
+                f.write_str("there are more than 62 eventualities and concurrent `^ω`")
+            }
+            Self::Cyclic => f.write_str("`^ω` stands under an operator that cannot take it"),
             Self::Replay => f.write_str(
                 "a witness or an invariant failed its check, which is a bug in flowexpr",
             ),

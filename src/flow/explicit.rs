@@ -88,6 +88,7 @@ impl Stepper {
                 Node::Call(definition) => {
                     reached.extend([self.terms.definitions[definition as usize]])
                 }
+                Node::Wrapped(Wrapper::Cycle { body, .. }, _) => reached.extend([body]),
                 Node::Repeat(of, _) => reached.extend([self.terms.loops[of].body]),
                 Node::Copies(ref copies) => reached.extend([self.terms.loops[copies.of].body]),
                 ref node => {

@@ -140,7 +140,7 @@ impl Terms {
 
     pub(super) fn wrap(&mut self, wrapper: Wrapper, inner: Term) -> Term {
         match (wrapper, inner) {
-            (Wrapper::Complement | Wrapper::Section { .. }, _) => {}
+            (Wrapper::Complement | Wrapper::Section { .. } | Wrapper::Cycle { .. }, _) => {}
             (_, Self::DONE) | (Wrapper::Runs, Self::STOP) => return Self::DONE,
             _ => {}
         }

@@ -10,7 +10,7 @@ use super::parts::shuffled_operands;
 use super::resources::{Action, Verb};
 use super::stepper::{NONE_RAISED, Stepper};
 use super::term::{Node, Relabeling, Term, Terms, Wiring, Wrapper};
-use super::tree::{Bounds, Flow, Kind, Machine};
+use super::tree::{Bounds, Cycle, Flow, Kind, Machine};
 use crate::automaton::{Nfa, On, Watching};
 use crate::base::{Id, Interner, LetterSet, Limit, Map, OrderedMap, descend};
 
@@ -85,6 +85,9 @@ impl Stepper {
         view: View,
         lower: impl Fn(&mut Lowering, &Flow, Context) -> Result<Term, Limit>,
     ) -> Result<Vec<Term>, Limit> {
+        if flows.iter().any(|flow| flow.facts().has_misplaced_cycle) {
+            return Err(Limit::Cyclic);
+        }
         self.traits.has_closure |= flows.iter().any(|flow| flow.facts().has_closure);
         self.traits.tells_copies_apart |= view == View::Steps;
         let mut lowering = Lowering {
@@ -183,6 +186,10 @@ impl Lowering<'_> {
     fn node(&mut self, flow: &Flow, context: Context) -> Result<Term, Limit> {
         let alphabet = self.stepper.alphabet.clone();
         let side_by_side = Context { is_side_by_side: true, machine: None, ..context };
+        if let Some((body, Cycle::Numbered(number))) = flow.cycle() {
+            let body = self.flow(body, context)?;
+            return Ok(self.terms().wrap(Wrapper::Cycle { number, body }, Terms::DONE));
+        }
         Ok(match flow.kind() {
             Kind::Empty => Terms::DONE,
             Kind::Events(events) => self.events(alphabet.letter_set(events), context),

@@ -9,7 +9,7 @@ use std::ops::Range;
 use smallvec::{SmallVec, smallvec};
 
 use super::resources::{Action, Actions, Raised, Verb};
-use super::stepper::{ALWAYS, Move, Moves, NO_ACTIONS, SilentStep, Stepper};
+use super::stepper::{ALWAYS, Move, Moves, NO_ACTIONS, SilentStep, Stepper, condition_of};
 use super::term::{Loop, Node, Relabeling, Term, Terms, Wiring, Wrapper};
 use super::tree::Bounds;
 use crate::automaton::{Label, On};
@@ -82,7 +82,7 @@ impl Stepper {
             Node::Wrapped(Wrapper::Observe, inner) => self.finishes_silently(inner)?,
             Node::Wrapped(Wrapper::Prefixes, inner) => self.has_word(inner)?,
             Node::Wrapped(Wrapper::Runs, _) => true,
-            Node::Wrapped(Wrapper::Section { .. }, _) => false,
+            Node::Wrapped(Wrapper::Section { .. } | Wrapper::Cycle { .. }, _) => false,
             Node::Wrapped(_, inner) => return self.finish(inner),
             _ => self.walk_heads(term, false, |_, _, _, _| Ok(()))?,
         };
@@ -224,6 +224,7 @@ impl Stepper {
                 let guard = self.both_guards(step.guard, partner.guard);
                 moves.push(Move {
                     guard,
+                    rounds: self.both_rounds(step.rounds, partner.rounds),
                     ..step.to(self.terms.parallel(step.target, partner.target, wiring))
                 });
             }
@@ -295,6 +296,7 @@ impl Stepper {
             Wrapper::Section { lock, is_held } => {
                 return self.section_moves(lock, is_held, inner, on);
             }
+            Wrapper::Cycle { number, body } => self.cycle_moves(number, body, inner, on)?,
             Wrapper::Complement => self.complement_moves(inner, on)?,
             Wrapper::Observe => self.observed_moves(inner, on)?,
             Wrapper::Relabel(relabeling) => self.relabeled_moves(relabeling, inner, on)?,
@@ -322,6 +324,15 @@ impl Stepper {
             step.target = self.terms.wrap(wrapper, step.target);
         }
         Ok(moves)
+    }
+
+    fn cycle_moves(&mut self, number: u8, body: Term, rest: Term, on: On) -> Result<Moves, Limit> {
+        let openings =
+            if self.finish(rest)?.is_some() { self.inner_moves(body, on)? } else { Moves::new() };
+        let [within, begun] = [0, condition_of(number)].map(|rounds| self.rounds.intern(rounds));
+        let moves =
+            self.inner_moves(rest, on)?.into_iter().map(|step| Move { rounds: within, ..step });
+        Ok(moves.chain(openings.into_iter().map(|step| Move { rounds: begun, ..step })).collect())
     }
 
     /// One move for every letter, to the choice of all that `inner` could become.

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::mentions::Resource;
 use super::resources::{Action, Actions, Raised, Verb};
 use super::term::{Loop, Node, Term, Terms};
-use crate::automaton::{Automaton, Edges, Label, On};
+use crate::automaton::{Automaton, Edges, Label, Marks, ONCE, On, SILENT};
 use crate::base::{Alphabet, Budget, Event, Id, Interner, Letter, Limit, Limits, Map, Set};
 use crate::counter::Guard;
 
@@ -19,6 +19,8 @@ pub(super) struct Move {
     pub guard: Id<Guard>,
     /// Left for the nearest scope above to allow.
     pub actions: Id<Actions>,
+    /// The cycles in which it begins a round, and [`ONCE`] if it moves anything outside a cycle.
+    pub rounds: Id<Marks>,
     pub target: Term,
 }
 
@@ -28,9 +30,13 @@ pub(super) const ALWAYS: Id<Guard> = Id::at(0);
 pub(super) const NO_ACTIONS: Id<Actions> = Id::at(0);
 pub(super) const NONE_RAISED: Id<Raised> = Id::at(0);
 
+pub(super) fn condition_of(cycle: u8) -> Marks {
+    SILENT >> 1 >> cycle
+}
+
 impl Move {
     pub fn plain(label: Label, target: Term) -> Self {
-        Self { label, guard: ALWAYS, actions: NO_ACTIONS, target }
+        Self { label, guard: ALWAYS, actions: NO_ACTIONS, rounds: Id::at(0), target }
     }
 
     pub fn to(self, target: Term) -> Self {
@@ -89,6 +95,7 @@ pub(crate) struct Stepper {
     pub(super) memo: Memo,
     pub(super) guards: Interner<Guard>,
     pub(super) actions: Interner<Actions>,
+    pub(super) rounds: Interner<Marks>,
     pub(super) raised: Interner<Raised>,
     pub(super) resources: Interner<Resource>,
     pub(super) silent_steps: Interner<SilentStep>,
@@ -110,6 +117,7 @@ impl Stepper {
             memo: Memo::default(),
             guards: Interner::starting_with([Guard::default()]),
             actions: Interner::starting_with([Actions::default()]),
+            rounds: Interner::starting_with([ONCE]),
             raised: Interner::starting_with([Raised::default()]),
             resources: Interner::default(),
             silent_steps: Interner::default(),
@@ -204,6 +212,14 @@ impl Stepper {
                 let tests = self.guards[first].tests().iter().chain(self.guards[second].tests());
                 self.guards.intern(tests.copied().collect())
             }
+        }
+    }
+
+    pub(super) fn both_rounds(&mut self, first: Id<Marks>, second: Id<Marks>) -> Id<Marks> {
+        if first == second {
+            first
+        } else {
+            self.rounds.intern(self.rounds[first] | self.rounds[second])
         }
     }
 

@@ -59,6 +59,11 @@ pub(crate) enum Wrapper {
     Guest(Host),
     /// Enforces the rules of the locks and semaphores within.
     Scope(Id<Raised>),
+    /// Around what is left of a round, after which `body` comes again.
+    Cycle {
+        number: u8,
+        body: Term,
+    },
     /// A critical section that takes its lock along with its first move.
     Section {
         lock: u32,

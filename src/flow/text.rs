@@ -41,6 +41,9 @@ impl Flow {
             text => text,
         };
         let inner = || operands(Binding::None, ", ");
+        if let Some((body, _)) = self.cycle() {
+            return body.text(Binding::Sequence, depth) + "^ω";
+        }
         match self.kind() {
             Kind::Empty => "()".into(),
             Kind::Events(events) => events.as_class(),

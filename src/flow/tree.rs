@@ -24,6 +24,16 @@ pub struct Flow(Arc<Node>);
 struct Node {
     kind: Kind,
     facts: Facts,
+    cycle: Option<Cycle>,
+}
+
+/// `A^ω` has the words and the runs of `A* []`. It is stored as that, with this mark, and only what is
+/// about endless words needs to know.
+#[derive(Clone, Copy)]
+pub(super) enum Cycle {
+    Written,
+    /// No cycle that can run beside it has the same number.
+    Numbered(u8),
 }
 
 #[derive(Clone)]
@@ -100,6 +110,10 @@ pub(crate) struct Facts {
     pub event_bits: u128,
     /// Without it, every run can be finished.
     pub may_get_stuck: bool,
+    /// Without it, the flow has no endless word.
+    pub has_cycle: bool,
+    /// A cycle is under an operator that would take its finite words for all.
+    pub has_misplaced_cycle: bool,
 }
 
 impl Facts {
@@ -118,6 +132,8 @@ impl Facts {
             has_goto: a.has_goto || b.has_goto,
             event_bits: a.event_bits | b.event_bits,
             may_get_stuck: a.may_get_stuck || b.may_get_stuck,
+            has_cycle: a.has_cycle || b.has_cycle,
+            has_misplaced_cycle: a.has_misplaced_cycle || b.has_misplaced_cycle,
         })
     }
 }
@@ -209,13 +225,34 @@ impl Flow {
             }
             _ => {}
         }
-        Self(Arc::new(Node { kind, facts }))
+        facts.has_misplaced_cycle |= match &kind {
+            Kind::Intersection(left, right) => left.facts().has_cycle && right.facts().has_cycle,
+            Kind::Difference(inner, _)
+            | Kind::Prefixes(inner)
+            | Kind::Copies(inner, Bounds { max: None, .. }) => inner.facts().has_cycle,
+            _ => false,
+        };
+        facts.has_cycle &= matches!(kind, Kind::Sync(_)) || !kind.is_scope();
+        Self(Arc::new(Node { kind, facts, cycle: None }))
+    }
+
+    pub(super) fn cycled(self, cycle: Cycle) -> Self {
+        let finite = self.repeat(..).then(Self::nothing());
+        let facts = Facts { has_cycle: true, ..finite.facts() };
+        Self(Arc::new(Node { kind: finite.kind().clone(), facts, cycle: Some(cycle) }))
+    }
+
+    /// The `A` of `A^ω`.
+    pub(super) fn cycle(&self) -> Option<(&Self, Cycle)> {
+        self.0.cycle.and_then(|cycle| {
+            Some((self.kind().children().next()?.kind().children().next()?, cycle))
+        })
     }
 
     /// A wildcard in a closed alphabet, where it stands for these events only.
     pub(crate) fn closed_wildcard(events: EventSet) -> Self {
         let facts = Facts { has_wildcard: true, ..Self::one_of(events.clone()).facts() };
-        Self(Arc::new(Node { kind: Kind::Events(events), facts }))
+        Self(Arc::new(Node { kind: Kind::Events(events), facts, cycle: None }))
     }
 
     pub(crate) fn automaton(nfa: Nfa<u32>, symbols: Vec<EventSet>) -> Self {

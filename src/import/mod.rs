@@ -7,6 +7,7 @@ mod graph;
 mod mata;
 mod ptml;
 mod regex;
+mod spot;
 mod tree;
 
 pub(crate) use bits::Bits;
@@ -14,4 +15,5 @@ pub(crate) use dot::read_dot;
 pub(crate) use mata::read_mata;
 pub(crate) use ptml::read_ptml;
 pub(crate) use regex::read_regex;
+pub(crate) use spot::read_ltl;
 pub(crate) use tree::{looks_like_a_tree, read_tree};

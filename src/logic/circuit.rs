@@ -190,8 +190,10 @@ impl Lowering<'_> {
                 let table = qddc::table(body, &wire_of, &self.circuit.gates, self.budget)?;
                 return Ok(self.circuit.gate(table));
             }
-            // Elaboration lets these stand only where `Obligations` take them.
-            Part::Quantified(..) => return Err(Limit::Observer),
+            // `Obligations` take the first, and a model's checker replaces the others.
+            Part::Quantified(..) | Part::Constraint(_) | Part::Path(..) => {
+                return Err(Limit::Observer);
+            }
         };
         self.names.entry(name).or_insert(wire);
         Ok(wire)

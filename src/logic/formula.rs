@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::runtime::gate::Window;
 use super::test::{Quantity, Test};
+use crate::arith::Constraint;
 use crate::base::{EventSet, descend};
 use crate::syntax::ast::{Comparison, Quantifier, Reach, Temporal};
 
 /// The connectives, over any kind of atom.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Logic<Atom> {
     Atom(Atom),
     Not(Box<Self>),
@@ -20,7 +21,7 @@ pub(crate) enum Logic<Atom> {
 /// True or false at each step of a trace.
 pub(crate) type Formula = Logic<Part>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Part {
     Events(EventSet),
     Fluent(String, Fluent),
@@ -29,6 +30,10 @@ pub(crate) enum Part {
     Duration(Box<Qddc>),
     /// Over the numbers of occurrences, or only of those that one quantity has.
     Quantified(Quantifier, Option<Quantity>, Box<Formula>),
+    /// On the variables of a model.
+    Constraint(Constraint),
+    /// On all the paths from a state of a model, or on some.
+    Path(Quantifier, Box<Formula>),
     /// With the text that a report shows beside its value.
     Named(Arc<str>, Box<Formula>),
 }
@@ -36,7 +41,7 @@ pub(crate) enum Part {
 /// True or false of a stretch of one or more steps.
 pub(crate) type Qddc = Logic<Stretch>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Stretch {
     /// The steps at which the formula is true, against a number.
     Count(Formula, Reach, Comparison, i128),
@@ -44,7 +49,7 @@ pub(crate) enum Stretch {
     Chop(Vec<Qddc>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Fluent {
     pub on: EventSet,
     pub off: EventSet,
@@ -141,8 +146,10 @@ impl Formula {
                     operands.iter().for_each(|each| each.each_part(visit))
                 }
                 Part::Duration(body) => body.each_proposition(&mut |each| each.each_part(visit)),
-                Part::Quantified(.., body) | Part::Named(_, body) => body.each_part(visit),
-                Part::Events(_) | Part::Fluent(..) | Part::Test(_) => {}
+                Part::Quantified(.., body) | Part::Named(_, body) | Part::Path(_, body) => {
+                    body.each_part(visit)
+                }
+                Part::Events(_) | Part::Fluent(..) | Part::Test(_) | Part::Constraint(_) => {}
             }
         });
     }
@@ -171,14 +178,14 @@ impl Formula {
     pub fn is_true_of_no_steps(&self) -> bool {
         use Temporal::{Always, Historically, Release, Unless};
         self.holds(&|part| match part {
-            Part::Events(_) | Part::Duration(_) => false,
+            Part::Events(_) | Part::Duration(_) | Part::Constraint(_) => false,
             Part::Fluent(_, fluent) => fluent.initially,
             Part::Test(test) => test.holds_at_zero(),
             Part::Temporal(operator, ..) => {
                 matches!(operator, Always | Historically | Release | Unless)
             }
             Part::Quantified(quantifier, ..) => *quantifier == Quantifier::All,
-            Part::Named(_, inner) => inner.is_true_of_no_steps(),
+            Part::Named(_, inner) | Part::Path(_, inner) => inner.is_true_of_no_steps(),
         })
     }
 }
@@ -186,6 +193,10 @@ impl Formula {
 impl Part {
     pub fn looks_ahead(&self) -> bool {
         matches!(self, Self::Temporal(operator, ..) if !operator.is_past())
+    }
+
+    pub fn is_branching(&self) -> bool {
+        matches!(self, Self::Path(..))
     }
 
     pub fn reads_occurrences(&self) -> bool {

@@ -50,6 +50,20 @@ impl Decision {
         }
     }
 
+    /// What one search has found, after it has visited so many states.
+    pub(super) fn of_search(
+        found: Result<Option<Witness>, Limit>,
+        method: Method,
+        explored: usize,
+    ) -> Self {
+        let decision = match found {
+            Ok(None) => Self::bare(Verdict::Holds),
+            Ok(witness) => Self { witness, ..Self::bare(Verdict::Fails) },
+            Err(limit) => return Self { explored, ..Self::bare(Verdict::Unknown(limit)) },
+        };
+        Self { methods: vec![method], explored, ..decision }
+    }
+
     pub(super) fn bare(verdict: Verdict) -> Self {
         Self {
             verdict,
@@ -86,6 +100,10 @@ pub enum Method {
     StubbornSets,
     /// Forward and backward searches of listed automata, with bisimulation.
     Antichains,
+    /// A search for a fair cycle in a product of Büchi automata.
+    Cycles,
+    /// Listing a model, and labelling its states with the parts of a formula.
+    Labelling,
 }
 
 impl Method {
@@ -102,6 +120,8 @@ impl Method {
             Self::Directed => "directed search",
             Self::StubbornSets => "stubborn sets",
             Self::Antichains => "antichains",
+            Self::Cycles => "cycle search",
+            Self::Labelling => "labelling",
         }
     }
 }
@@ -110,8 +130,10 @@ impl Method {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Witness {
-    /// Its events.
+    /// Its events, or those of its stem.
     pub word: Word,
+    /// For an endless one, the events that then repeat for ever.
+    pub cycle: Option<Word>,
     /// What is wrong with it.
     pub fault: Fault,
     /// Whether none with fewer events exists.
@@ -145,6 +167,12 @@ pub enum Fault {
     FalseOfWord,
     /// It is a run that gets stuck, and of which the formula is false.
     FalseOfDeadEnd,
+    /// It is an endless run that can never become a word, and of which the formula is false.
+    FalseOfSpin,
+    /// It is a path of a model, of which the formula is false.
+    FalseOfPath,
+    /// It leads to a state of a model at which a part of the formula is false.
+    FalseOfState,
     /// It is a run after which nothing can move.
     Deadlock,
     /// It is a run that cannot go on to a word.
@@ -171,6 +199,11 @@ impl fmt::Display for Fault {
             Self::Violation => f.write_str("a run whose last step makes the formula false"),
             Self::FalseOfWord => f.write_str("a word of which the formula is false"),
             Self::FalseOfDeadEnd => f.write_str("a run that gets stuck with the formula false"),
+            Self::FalseOfSpin => {
+                f.write_str("a run that spins, and can never finish, with the formula false")
+            }
+            Self::FalseOfPath => f.write_str("a path of which the formula is false"),
+            Self::FalseOfState => f.write_str("a path to a state where the formula fails"),
             Self::Deadlock => f.write_str("a run that ends in a deadlock"),
             Self::CannotFinish => f.write_str("a run that can no longer finish"),
         }

@@ -1,6 +1,6 @@
 //! `<=`, `==` and `refines`.
 
-use super::decision::{Decision, Fault};
+use super::decision::{Decision, Fault, Verdict};
 use super::finding::Finding;
 use super::methods;
 use super::portfolio::Prover;
@@ -12,7 +12,7 @@ impl Prover {
     pub fn subset(&self, left: &Flow, right: &Flow) -> Decision {
         let decision = self.all_included(&[(left, right, Fault::WordOfLeft)]);
         let advice = "`<=` compares finished words only, and `refines` compares runs too";
-        match decision.holds().then(|| self.weakness(left)).flatten() {
+        match (decision.holds() && !left.facts().has_cycle).then(|| self.weakness(left)).flatten() {
             None => decision,
             Some(weakness) => {
                 Decision { note: Some(format!("the left side {weakness}; {advice}")), ..decision }
@@ -33,6 +33,18 @@ impl Prover {
     }
 
     fn all_included(&self, inclusions: &[(&Flow, &Flow, Fault)]) -> Decision {
+        let cyclic = inclusions.iter().filter(|(left, ..)| left.facts().has_cycle);
+        cyclic.fold(self.finite_words_included(inclusions), |decision, (left, right, fault)| {
+            let unknown = |limit| Decision::bare(Verdict::Unknown(limit));
+            if decision.witness.is_some() {
+                decision
+            } else {
+                decision.and(self.endless_words_within(left, right, fault).unwrap_or_else(unknown))
+            }
+        })
+    }
+
+    fn finite_words_included(&self, inclusions: &[(&Flow, &Flow, Fault)]) -> Decision {
         let question = |&(left, right, _): &(&Flow, &Flow, Fault)| Question {
             left: left.clone(),
             right: right.clone(),

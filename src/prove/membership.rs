@@ -14,6 +14,7 @@ pub(super) fn contains(flow: &Flow, word: &Word, prover: &Prover) -> Decision {
         Outcome::Accepted => return bare(Verdict::Holds),
         Outcome::Unknown(Limit::Unbounded) if prover.lacks(flow, word) => {
             let witness = Witness {
+                cycle: None,
                 word: word.clone(),
                 fault: Fault::WordOfLeft,
                 is_shortest: true,
@@ -29,6 +30,7 @@ pub(super) fn contains(flow: &Flow, word: &Word, prover: &Prover) -> Decision {
         Outcome::Incomplete { expected, .. } => Fault::NotAWord { at: None, expected },
         Outcome::Rejected { at, expected, .. } => Fault::NotAWord { at: Some(at), expected },
     };
-    let witness = Witness { word: word.clone(), fault, is_shortest: true, timeline: None };
+    let witness =
+        Witness { cycle: None, word: word.clone(), fault, is_shortest: true, timeline: None };
     Decision { witness: Some(witness), ..bare(Verdict::Fails) }
 }

@@ -5,10 +5,14 @@
 //! witness.
 
 mod decision;
+mod doom;
 mod finding;
 mod inclusion;
+mod lassos;
+mod lengths;
 mod membership;
 mod methods;
+mod models;
 mod portfolio;
 mod question;
 mod replay;
@@ -19,6 +23,7 @@ mod tests;
 mod timeline;
 
 pub use decision::{Decision, Fault, Method, Verdict, Witness};
+pub use lengths::Lengths;
 pub use timeline::{Moment, Timeline};
 
 use self::portfolio::Prover;
@@ -96,6 +101,7 @@ impl Check {
             Claim::Never(flow, piece) => prover.never(flow, piece, &self.fluents),
             Claim::DeadlockFree(flow) => prover.progresses(flow, Ending::Stuck, &self.fluents),
             Claim::CanFinish(flow) => prover.progresses(flow, Ending::Doomed, &self.fluents),
+            Claim::Models(model, formula) => prover.models(model, formula),
             Claim::Satisfies(flow, formula, tick) => match Invariant::of(formula) {
                 Some(invariant) => prover.always(flow, &invariant),
                 None => prover.satisfies(flow, formula, tick.as_ref()),

@@ -8,7 +8,7 @@ use super::decision::Method;
 use super::finding::{Attempt, Finding};
 use super::methods;
 use super::question::{Ending, Question, Relation};
-use crate::base::{Limit, Limits, Progress, Word};
+use crate::base::{Budget, Limit, Limits, Progress, Word};
 use crate::flow::{Effort, Flow, Kind};
 use crate::logic::Invariant;
 
@@ -60,7 +60,7 @@ pub(super) struct Prover {
     pub limits: Limits,
     progress: Progress,
     /// With a timeout that was asked for, no method gives up before it.
-    is_patient: bool,
+    pub is_patient: bool,
     /// Tests use one method alone, for a bounded time, to check it against the others.
     pub only: Option<Method>,
 }
@@ -73,6 +73,11 @@ impl Prover {
             is_patient: limits.timeout.is_some(),
             only: None,
         }
+    }
+
+    /// For this much work, or for any amount.
+    pub fn budget(&self, work: Option<u64>) -> Budget {
+        Effort::new(self.limits, self.progress.clone(), work.unwrap_or(u64::MAX)).budget()
     }
 
     pub fn glance(&self) -> Effort {
@@ -116,6 +121,10 @@ impl Prover {
                     Box::new(move |effort: &mut Effort| attempt(method, question, effort));
                 tasks.push(Task { method, question: Some(index), attempt });
             }
+        }
+        let mut flows = as_written.iter().flat_map(|question| [&question.left, &question.right]);
+        if flows.any(|flow| flow.facts().has_misplaced_cycle) {
+            tasks = vec![Task::whole(Method::Search, |_| Err(Limit::Cyclic))];
         }
         self.run(tasks, questions.len(), is_endless)
     }
@@ -192,9 +201,11 @@ fn attempt(method: Method, question: &Question, effort: &mut Effort) -> Attempt 
         Method::Directed => methods::directed::words(question, effort),
         Method::StubbornSets => methods::stubborn::words(question, effort),
         Method::Antichains => methods::antichains::words(question, effort),
-        Method::Search | Method::FewCopies | Method::Matching => {
-            methods::search::words(std::slice::from_ref(question), effort)
-        }
+        Method::Search
+        | Method::FewCopies
+        | Method::Matching
+        | Method::Cycles
+        | Method::Labelling => methods::search::words(std::slice::from_ref(question), effort),
     }
 }
 

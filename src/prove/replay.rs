@@ -31,6 +31,7 @@ impl Conclusion {
                 Some((fault, timeline)) => {
                     let witness = Witness {
                         word: found.word,
+                        cycle: None,
                         fault,
                         is_shortest: found.is_shortest,
                         timeline,

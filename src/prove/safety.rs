@@ -33,6 +33,9 @@ impl Prover {
     }
 
     pub fn progresses(&self, flow: &Flow, ending: Ending, shown: &Invariant) -> Decision {
+        if ending == Ending::Doomed && flow.facts().has_cycle {
+            return self.can_go_on(flow, shown);
+        }
         let fault = if ending == Ending::Stuck { Fault::Deadlock } else { Fault::CannotFinish };
         self.runs(flow, ending).judge(|found| {
             let (timeline, _) = match &found.steps {

@@ -1,21 +1,18 @@
 //! `satisfies`, for a formula that is no invariant. A counterexample is a run that a monitor would
-//! report, or a word or a dead end of which the formula is false.
-
-use bit_set::BitSet;
+//! report, or a behaviour of which the formula is false: a word, an endless word, a dead end or a spin.
 
 use super::decision::{Decision, Fault, Verdict};
+use super::doom::dead_ends_and_spins;
+use super::lassos::Found;
 use super::portfolio::Prover;
 use super::question::{Ending, Question, Relation};
 use super::replay::Replay;
 use super::timeline::Timeline;
-use crate::automaton::{Nfa, Watching};
-use crate::base::{Budget, EventSet, Limit};
-use crate::flow::{Flow, Stepper, View, alphabet_of};
-use crate::logic::{Breaches, Formula, Input, Invariant, Tableau};
+use crate::automaton::{Product, Walked};
+use crate::base::{Budget, Event, Limit};
+use crate::flow::{Flow, Words, alphabet_of};
+use crate::logic::{Breaches, Breaking, Formula, Input, Invariant, Reading, Tableau};
 use crate::spec::Tick;
-
-/// The most states of a flow that is listed for its dead ends.
-const MOST_STATES: usize = 1_000_000;
 
 impl Prover {
     pub fn satisfies(&self, flow: &Flow, formula: &Formula, tick: Option<&Tick>) -> Decision {
@@ -31,17 +28,12 @@ impl Prover {
     ) -> Result<Decision, Limit> {
         let mut budget = Budget::new(self.limits);
         let mut sets = formula.event_sets();
-        sets.extend(tick.map(|tick| EventSet::of([tick.event.clone()])));
+        sets.extend(tick.map(Tick::events));
         let (alphabet, mut tableau) =
             (alphabet_of(&[], &sets), Tableau::new(formula, &mut budget)?);
-        let readings = alphabet.letters().map(|letter| {
-            let event = alphabet.example(letter);
-            let is_on =
-                |input: &Input| matches!(input, Input::Events(set) if set.contains(event.as_str()));
-            let elapsed =
-                tick.filter(|tick| tick.event == event).map_or(0, |tick| tick.nanoseconds as i64);
-            (tableau.inputs.iter().map(is_on).collect(), elapsed)
-        });
+        let readings = alphabet
+            .letters()
+            .map(|letter| reading(&tableau.inputs, &alphabet.example(letter), tick));
         let Breaches { nfa: ends, reported, is_safety } =
             tableau.breaches(&Vec::from_iter(readings), &mut budget)?;
         let mut reports = ends.clone();
@@ -67,48 +59,54 @@ impl Prover {
             return Ok(decision);
         }
         decision = decision.and(apart(flow, &ends, Fault::FalseOfWord));
-        if !decision.holds() || self.progresses(flow, Ending::Doomed, &shown).holds() {
-            return Ok(decision);
+        let has_endless_words = flow.facts().has_cycle && !is_safety;
+        let letters = alphabet_of(&[flow], &sets);
+        let breaking = |formula: &Formula| {
+            let read = |inputs: &[Input], letter| reading(inputs, &letters.example(letter), tick);
+            Breaking::new(formula, read, &mut Budget::new(self.limits))
+        };
+        // The opposite formula has an automaton of its own, which must not accept a witness too.
+        let confirm = |found: &Found, fault: Fault| {
+            let is_true = found
+                .automaton()
+                .meets(breaking(&formula.clone().negated())?, &mut Budget::new(self.limits))?;
+            Ok((!is_true).then_some(fault))
+        };
+        let (subject, words) =
+            ((flow, &*letters, &shown), || Words::new(flow, letters.clone(), self.limits));
+        if decision.witness.is_none() && has_endless_words {
+            let found =
+                self.lasso(subject, Product::new(&mut words()?, breaking(formula)?), |found| {
+                    confirm(found, Fault::FalseOfWord)
+                });
+            decision = decision.and(found);
         }
-        let (dead_ends, spins) = self.dead_ends(flow)?;
-        decision = decision.and(apart(&dead_ends, &ends, Fault::FalseOfDeadEnd));
-        if decision.holds() && spins && !is_safety { Err(Limit::Unbounded) } else { Ok(decision) }
-    }
-
-    /// The runs that can never finish and after which no event need come, and whether any that can
-    /// never finish has events without end.
-    fn dead_ends(&self, flow: &Flow) -> Result<(Flow, bool), Limit> {
-        let mut stepper = Stepper::new(alphabet_of(&[flow], &[]), self.limits);
-        let start = stepper.lower(&[flow], View::Steps)?[0];
-        stepper.budget.set_horizon(stepper.traits.has_closure.then_some(10 * MOST_STATES as u64));
-        let mut dfa =
-            stepper.deterministic(start, Watching::Steps, MOST_STATES)?.ok_or(Limit::Unbounded)?;
-        let live = dfa.live();
-        let doomed = || dfa.states().filter(|&state| !live.contains(state as usize));
-        let silent = endless(&dfa.relabeled(|label| label.letter().is_none().then_some(label)));
-        let all = endless(&dfa);
-        let spins = doomed().any(|state| all.contains(state as usize));
-        let is_end =
-            |state: &u32| dfa.edges_of(*state).is_empty() || silent.contains(*state as usize);
-        dfa.finals = doomed().filter(is_end).map(|state| state as usize).collect();
-        let mut walker = crate::automaton::Walker::new(&dfa, Budget::new(self.limits));
-        let mut subsets = crate::automaton::Subsets::new(&mut walker, Watching::Events);
-        let start = subsets.subset([0])?;
-        let visible = Nfa::explore(&mut subsets, start, MOST_STATES)?.ok_or(Limit::Unbounded)?;
-        Ok((Flow::of_letters(&visible.trimmed(), &stepper.alphabet), spins))
+        let may_be_doomed = || match flow.facts().has_cycle {
+            true => !flow.never_gets_stuck(),
+            false => !self.progresses(flow, Ending::Doomed, &shown).holds(),
+        };
+        if decision.holds()
+            && may_be_doomed()
+            && let Some(doomed) = dead_ends_and_spins(&mut words()?)?
+        {
+            let fault = |found: &Found| {
+                if found.cycle.is_empty() { Fault::FalseOfDeadEnd } else { Fault::FalseOfSpin }
+            };
+            let found = self.lasso(
+                subject,
+                Product::new(&mut Walked(&doomed, &mut budget), breaking(formula)?),
+                |found| confirm(found, fault(found)),
+            );
+            decision = decision.and(found);
+        }
+        Ok(decision)
     }
 }
 
-/// The states from which a path never ends.
-fn endless(nfa: &Nfa) -> BitSet {
-    let (backwards, mut ways) =
-        (nfa.reversed(), Vec::from_iter(nfa.states().map(|state| nfa.edges_of(state).len())));
-    let mut ended = Vec::from_iter(nfa.states().filter(|&state| ways[state as usize] == 0));
-    while let Some(state) = ended.pop() {
-        for &(_, source) in backwards.edges_of(state) {
-            ways[source as usize] -= 1;
-            ended.extend((ways[source as usize] == 0).then_some(source));
-        }
-    }
-    (0..nfa.len()).filter(|&state| ways[state] > 0).collect()
+pub(super) fn reading(inputs: &[Input], event: &Event, tick: Option<&Tick>) -> Reading {
+    let is_on = |input: &Input| matches!(input, Input::Events(set) if set.contains(event.as_str()));
+    (
+        inputs.iter().map(is_on).collect(),
+        tick.filter(|tick| tick.event == *event).map_or(0, |tick| tick.nanoseconds as i64),
+    )
 }

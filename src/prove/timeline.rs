@@ -7,7 +7,7 @@ use crate::flow::{Step, alphabet_of};
 use crate::logic::{Invariant, Observer, Valuation};
 
 /// A longer run keeps this many of its first steps, and as many of its last.
-const MOST_AT_EACH_END: usize = 25;
+pub(super) const MOST_AT_EACH_END: usize = 25;
 
 /// The steps of a run. The middle of a long one is left out.
 #[derive(Clone, Debug)]
@@ -29,6 +29,8 @@ pub struct Moment {
     pub step: String,
     /// One for each column.
     pub values: Vec<String>,
+    /// Whether it is one of the steps that repeat for ever.
+    pub repeats: bool,
 }
 
 pub(super) fn word_of(steps: &[Step]) -> Word {
@@ -95,7 +97,7 @@ impl Timeline {
                     Step::Event(event) => event.to_string(),
                     Step::Silent(step) => step.clone(),
                 };
-                Moment { number, step, values }
+                Moment { number, step, values, repeats: false }
             });
         let moments = moments.collect();
         (

@@ -28,6 +28,14 @@ pub struct Export {
     alphabet: std::sync::Arc<Alphabet>,
 }
 
+pub(super) fn refuse_endless_words(flow: &Flow) -> Result<(), Diagnostic> {
+    match flow.facts().has_cycle {
+        true => Err(Diagnostic::new("this automaton is of finite words, and the flow has `^ω`")
+            .help("take `prefix(A)` or `runs(A)`")),
+        false => Ok(()),
+    }
+}
+
 impl Export {
     /// Lists the states, with counts unrolled.
     ///
@@ -35,6 +43,7 @@ impl Export {
     ///
     /// If there are too many, as with most closures.
     pub fn new(flow: &Flow, limits: Limits) -> Result<Self, Diagnostic> {
+        refuse_endless_words(flow)?;
         let mut stepper = Stepper::new(alphabet_of(&[flow], &[]), limits);
         let start = stepper.lower(&[flow], View::Words)?[0];
         let most = if flow.facts().has_closure { MOST_STATES / 20 } else { MOST_STATES };

@@ -10,7 +10,7 @@ use crate::base::{
 };
 use crate::flow::{Flow, Stepper, View, alphabet_of};
 use crate::logic::{Input, Logic, Part, Quantity, Tableau};
-use crate::spec::Property;
+use crate::spec::{Property, Tick};
 
 const MOST_FLAGS: usize = 14;
 const MOST_STATES: usize = 300_000;
@@ -79,10 +79,7 @@ impl Observer {
         let is_event = |name: &Event| {
             property.context.events.contains(name) || tick.is_some_and(|tick| tick.event == *name)
         };
-        let (mut sets, mut flags) = (
-            Vec::from_iter(tick.map(|tick| EventSet::of([tick.event.clone()]))),
-            OrderedMap::default(),
-        );
+        let (mut sets, mut flags) = (Vec::from_iter(tick.map(Tick::events)), OrderedMap::default());
         for set in formula.event_sets() {
             let (events, others): (Vec<_>, Vec<_>) =
                 set.listed().iter().cloned().partition(is_event);

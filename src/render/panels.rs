@@ -4,6 +4,7 @@
 //! its operands side by side, and stands in its surroundings as one edge with its name.
 
 use super::diagram::{Diagram, DrawOptions, Form};
+use super::export::refuse_endless_words;
 use super::labels::{panel, stand_in};
 use super::machines::{Drawn, automaton};
 use crate::base::{Diagnostic, Event, EventSet, Limit, Map, Set, descend, grouped, joined};
@@ -48,8 +49,15 @@ impl<'a> Composer<'a> {
         let title = flow.name().unwrap_or("flow").to_owned();
         match options.form {
             Form::Natural => composer.add(flow, title, trace)?,
-            _ => composer.add_whole(flow, title, trace)?,
+            Form::Deterministic => composer.add_whole(flow, title, trace)?,
+            Form::Minimal => {
+                refuse_endless_words(flow).and_then(|()| composer.add_whole(flow, title, trace))?
+            }
         }
+        composer
+            .diagram
+            .caption
+            .extend(flow.facts().has_cycle.then(|| "a loop of ^ω goes on for ever".into()));
         Ok(composer.diagram)
     }
 

@@ -6,6 +6,7 @@ use super::elaborator::{Elaborating, Elaborator, Frame};
 use super::events::Role;
 use super::program::Program;
 use super::rules::Tick;
+use crate::action::Model;
 use crate::base::{Diagnostic, Event, EventSet, Set, Span, Word, descend};
 use crate::flow::{Bounds, Flow, Kind, Ownership};
 use crate::logic::{Formula, Invariant, Part, Quantity};
@@ -21,9 +22,10 @@ pub(crate) enum Claim {
     DeadlockFree(Flow),
     CanFinish(Flow),
     Satisfies(Flow, Arc<Formula>, Option<Tick>),
+    Models(Arc<Model>, Arc<Formula>),
 }
 
-/// A `check` statement, ready to [`decide`](Self::decide).
+/// A `check` statement or a `spec`, ready to [`decide`](Self::decide).
 #[derive(Clone, Debug)]
 pub struct Check {
     line: usize,
@@ -37,16 +39,16 @@ pub struct Check {
 impl Check {
     /// The check `left <= right`, on line 0 of no file.
     pub fn subset(left: Flow, right: Flow) -> Self {
-        Self::standing_alone("A <= B", Claim::Subset(left, right))
+        Self::new(0, "A <= B".into(), Claim::Subset(left, right))
     }
 
     /// The check `left == right`, on line 0 of no file.
     pub fn equal(left: Flow, right: Flow) -> Self {
-        Self::standing_alone("A == B", Claim::Equal(left, right))
+        Self::new(0, "A == B".into(), Claim::Equal(left, right))
     }
 
-    fn standing_alone(text: &str, claim: Claim) -> Self {
-        Self { line: 0, text: text.into(), is_negated: false, claim, fluents: Arc::default() }
+    pub(super) fn new(line: usize, text: String, claim: Claim) -> Self {
+        Self { line, text, is_negated: false, claim, fluents: Arc::default() }
     }
 
     /// The line that it starts on, from 1.
@@ -81,7 +83,15 @@ impl Elaborator<'_> {
             ast::Claim::Equal(right) => Claim::Equal(left, self.flow(right, &frame)?),
             ast::Claim::Refines(right) => Claim::Refines(left, self.flow(right, &frame)?),
             ast::Claim::Never(piece) => {
-                Claim::Never(left, self.flow(piece, &Frame { role: Role::AsksAbout, ..frame })?)
+                let forbidden = self.flow(piece, &Frame { role: Role::AsksAbout, ..frame })?;
+                if forbidden.facts().has_cycle {
+                    return Err(Diagnostic::at(
+                        piece.span,
+                        "no run is long enough to hold a word of `^ω`",
+                    )
+                    .help("say it with `satisfies`, as in `always eventually e`"));
+                }
+                Claim::Never(left, forbidden)
             }
             ast::Claim::DeadlockFree => Claim::DeadlockFree(left),
             ast::Claim::CanFinish => Claim::CanFinish(left),
@@ -90,6 +100,13 @@ impl Elaborator<'_> {
                     formula,
                     &Frame { role: Role::AsksAbout, sees_properties: true, ..frame },
                 )?;
+                let claimed = claimed.linear().ok_or_else(|| {
+                    Diagnostic::at(
+                        formula.span,
+                        "this formula of CTL needs a model, as it is not about one path at a time",
+                    )
+                    .help("of a flow, ask `can-finish`, or `not … never …` for what can happen")
+                })?;
                 self.refuse_undecidable(&claimed, formula.span)?;
                 Claim::Satisfies(left, claimed.into(), self.rules.tick.clone())
             }
@@ -98,7 +115,7 @@ impl Elaborator<'_> {
         Ok(Check { line, text: check.text.clone(), is_negated: check.is_negated, claim, fluents })
     }
 
-    fn refuse_undecidable(&self, formula: &Formula, span: Span) -> Elaborating<()> {
+    pub fn refuse_undecidable(&self, formula: &Formula, span: Span) -> Elaborating<()> {
         let reads = |is_wanted: fn(&Quantity) -> bool| {
             formula.has(|part| matches!(part, Part::Test(test) if test.quantities().any(is_wanted)))
         };

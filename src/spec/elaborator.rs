@@ -7,11 +7,13 @@ use std::sync::Arc;
 use super::claims::Check;
 use super::events::{EventLog, Role};
 use super::flows::{Instance, OpenMachine};
+use super::instances::Instances;
 use super::program::{Place, Program};
 use super::properties::Property;
 use super::rules::Rules;
 use super::spelling::suggestion;
-use crate::base::{Diagnostic, Event, Map, OrderedSet, Source, Span, grouped, joined};
+use crate::action::Model;
+use crate::base::{Diagnostic, Event, Map, OrderedMap, OrderedSet, Source, Span, grouped, joined};
 use crate::flow::Flow;
 use crate::syntax::ast::{ExprKind, Ident, Statement};
 use crate::syntax::{Dialect, FlowNames, parse_expression};
@@ -24,10 +26,11 @@ pub(super) type Elaborating<T> = Result<T, Diagnostic>;
 pub(super) struct Elaborated {
     pub checks: Vec<Check>,
     pub properties: Vec<Property>,
+    pub models: OrderedMap<String, Arc<Model>>,
     pub warnings: Vec<Diagnostic>,
     pub rules: Rules,
     instances: Map<Instance, Flow>,
-    named_events: OrderedSet<Event>,
+    pub named_events: OrderedSet<Event>,
 }
 
 /// Where a piece of syntax stands: its file, and the values of its parameters.
@@ -79,12 +82,13 @@ pub(super) struct Elaborator<'p> {
     pub warnings: Vec<Diagnostic>,
     pub rules: Rules,
     pub properties: Vec<Property>,
+    pub model: Instances<'p>,
     pub formula_depth: usize,
     expansion: usize,
 }
 
 impl<'p> Elaborator<'p> {
-    fn new(program: &'p Program, known_events: Option<OrderedSet<Event>>) -> Elaborating<Self> {
+    pub fn new(program: &'p Program, known_events: Option<OrderedSet<Event>>) -> Elaborating<Self> {
         let mut elaborator = Self {
             program,
             consts: Map::default(),
@@ -94,6 +98,7 @@ impl<'p> Elaborator<'p> {
             warnings: Vec::new(),
             rules: Rules::default(),
             properties: Vec::new(),
+            model: Instances::default(),
             formula_depth: 0,
             expansion: 0,
         };
@@ -111,6 +116,12 @@ impl<'p> Elaborator<'p> {
             elaborator = Self::new(program, Some(elaborator.events.named))?;
             checks = elaborator.statements()?;
         }
+        let mut models = OrderedMap::default();
+        for root in program.models() {
+            let (model, specs) = elaborator.in_module(Program::ROOT, |own| own.model(root))?;
+            models.insert(root.name.value.clone(), model);
+            checks.extend(specs);
+        }
         let properties = elaborator.finish_properties();
         let of_syntax = program.modules.iter().flat_map(|module| module.warnings.clone());
         let warnings =
@@ -118,6 +129,7 @@ impl<'p> Elaborator<'p> {
         Ok(Elaborated {
             checks,
             properties,
+            models,
             warnings,
             rules: elaborator.rules,
             instances: elaborator.instances,

@@ -95,10 +95,21 @@ impl Elaborator<'_> {
                 self.flow(body, frame)?.repeat(self.bounds(count, frame)?)
             }
             ExprKind::Copies(body, count) => {
-                self.flow(body, frame)?.copies(self.bounds(count, frame)?)
+                let copies = self.flow(body, frame)?.copies(self.bounds(count, frame)?);
+                if copies.facts().has_misplaced_cycle {
+                    return Err(Diagnostic::new("`^ω` cannot stand under a closure")
+                        .help("give a number of copies, as in `A||{3}`"));
+                }
+                copies
             }
+            ExprKind::Forever(body) => self.flow(body, frame)?.forever()?,
             ExprKind::Complement(operand) => {
-                self.one_of(EventSet::all(), frame).repeat(..) - self.flow(operand, frame)?
+                let operand = self.flow(operand, frame)?;
+                if operand.facts().has_cycle {
+                    return Err(Diagnostic::new("`^ω` cannot stand under `~`")
+                        .help("for the other endless words, write `_^ω \\ A`"));
+                }
+                self.one_of(EventSet::all(), frame).repeat(..) - operand
             }
             ExprKind::Lock(lock, body) => {
                 self.flow(body, frame)?.locked(self.resource(lock, frame)?)
@@ -106,15 +117,16 @@ impl Elaborator<'_> {
             ExprKind::Signal(semaphore) => Flow::signal(self.resource(semaphore, frame)?),
             ExprKind::Wait(semaphore) => Flow::wait(self.resource(semaphore, frame)?),
             ExprKind::Hide(inner, class) => {
-                self.flow(inner, frame)?.hide(self.event_set(class, frame, Role::AsksAbout)?)
+                hidden(self.flow(inner, frame)?, self.event_set(class, frame, Role::AsksAbout)?)?
             }
-            ExprKind::Only(inner, class) => self
-                .flow(inner, frame)?
-                .hide(self.event_set(class, frame, Role::AsksAbout)?.complement()),
+            ExprKind::Only(inner, class) => hidden(
+                self.flow(inner, frame)?,
+                self.event_set(class, frame, Role::AsksAbout)?.complement(),
+            )?,
             ExprKind::Rename(inner, pairs) => {
                 self.flow(inner, frame)?.rename(self.renamings(pairs, frame)?)
             }
-            ExprKind::Prefix(inner) => self.flow(inner, frame)?.prefixes(),
+            ExprKind::Prefix(inner) => self.flow(inner, frame)?.all_prefixes()?,
             ExprKind::Runs(inner) => self.flow(inner, frame)?.runs(),
             ExprKind::Regex(pattern) => self.imported(read_regex(pattern)?),
             ExprKind::If(condition, then, otherwise) => {
@@ -239,16 +251,27 @@ impl Elaborator<'_> {
     }
 }
 
+fn hidden(flow: Flow, events: EventSet) -> Elaborating<Flow> {
+    let hidden = flow.hide(events);
+    match hidden.may_hide_a_round()? {
+        false => Ok(hidden),
+        true => Err(Diagnostic::new("this could erase a whole round of a `^ω`")
+            .help("leave an event of each round in sight")),
+    }
+}
+
 fn combine(combinator: Combinator, parts: Vec<Flow>) -> Elaborating<Flow> {
-    let from_the_left = |operator: fn(Flow, Flow) -> Flow, parts: Vec<Flow>| {
-        parts.into_iter().reduce(operator).unwrap_or_else(Flow::nothing)
+    let from_the_left = |is_within, parts: Vec<Flow>| {
+        let mut parts = parts.into_iter();
+        let first = parts.next().unwrap_or_else(Flow::nothing);
+        parts.try_fold(first, |left, right| left.within_or_without(right, is_within))
     };
     Ok(match combinator {
         Combinator::Sequence => Flow::sequence(parts),
         Combinator::Union => Flow::choice(parts),
         Combinator::Shuffle => Flow::shuffle(parts),
         Combinator::Sync => Flow::sync(parts)?,
-        Combinator::Intersection => from_the_left(|left, right| left & right, parts),
-        Combinator::Difference => from_the_left(|left, right| left - right, parts),
+        Combinator::Intersection => from_the_left(true, parts)?,
+        Combinator::Difference => from_the_left(false, parts)?,
     })
 }

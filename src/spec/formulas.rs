@@ -47,6 +47,7 @@ impl Elaborator<'_> {
         formula: &'f ast::Formula,
         frame: &Frame<'f>,
     ) -> Elaborating<Formula> {
+        let is_in_model = !self.model.all.is_empty();
         let within = Frame { sees_properties: false, ..frame.clone() };
         let part = match &formula.value {
             FormulaKind::Constant(value) => return Ok(Logic::constant(*value)),
@@ -64,6 +65,26 @@ impl Elaborator<'_> {
                     self.formula(left, frame)?.into(),
                     self.formula(right, frame)?.into(),
                 ));
+            }
+            FormulaKind::Atom(name, arguments) if is_in_model && arguments.is_empty() => {
+                return self.model_atom(
+                    self.program.modules[frame.module].source.slice(name.span),
+                    name.span,
+                );
+            }
+            FormulaKind::Compare(comparison, left, right) if is_in_model => {
+                return self.model_comparison(*comparison, [left, right], frame);
+            }
+            FormulaKind::Atom(..) | FormulaKind::Class(_) | FormulaKind::OverOccurrences(..)
+                if is_in_model =>
+            {
+                return Err(Diagnostic::at(
+                    formula.span,
+                    "a model's formula is about its variables",
+                ));
+            }
+            FormulaKind::Path(quantifier, body) => {
+                Part::Path(*quantifier, self.formula(body, &within)?.into())
             }
             FormulaKind::Atom(name, arguments) => return self.atom(name, arguments, frame),
             FormulaKind::Class(class) => {
@@ -241,7 +262,9 @@ impl Elaborator<'_> {
         frame: &Frame<'f>,
     ) -> Elaborating<Formula> {
         let proposition = self.formula(formula, frame)?;
-        match proposition.has(|part| part.looks_ahead() || part.reads_occurrences()) {
+        match proposition
+            .has(|part| part.looks_ahead() || part.is_branching() || part.reads_occurrences())
+        {
             true => Err(Diagnostic::at(
                 formula.span,
                 "a proposition in `dc{ }` has no future operator and no `@`",

@@ -13,7 +13,8 @@ use crate::import::{
     Bits, looks_like_a_tree, read_dot, read_mata, read_ptml, read_regex, read_tree,
 };
 use crate::syntax::ast::{Definition, Ident, Statement};
-use crate::syntax::{Dialect, FlowNames, Outline, parse_expression};
+use crate::syntax::model_ast::Role;
+use crate::syntax::{Dialect, FlowNames, Outline, parse_expression, parse_model};
 
 const LARGEST_FILE: u64 = 256 << 20;
 
@@ -38,7 +39,7 @@ impl Loader {
         Self::default()
     }
 
-    /// Overrides `const name = …` wherever it is declared.
+    /// Overrides `const name = …` wherever it is declared, or gives a parameter of a model this one value.
     pub fn define(mut self, name: impl Into<String>, value: i128) -> Self {
         self.overrides.insert(name.into(), value);
         self
@@ -52,9 +53,24 @@ impl Loader {
         }
     }
 
-    /// Reads a `.flow` file.
+    /// Reads a `.flow` file, or a model in an `.al` file.
     pub fn load(&mut self, path: impl AsRef<Path>) -> Result<Spec, Diagnostic> {
-        self.read(|files| files.open(path.as_ref()))
+        let path = path.as_ref();
+        match ending_of(path).as_str() {
+            "al" => self.model(Source::new(path.display().to_string(), read_text(path)?)),
+            _ => self.read(|files| files.open(path)),
+        }
+    }
+
+    /// Reads Action Language from text.
+    pub fn parse_model(&mut self, text: &str) -> Result<Spec, Diagnostic> {
+        self.model(Source::new("<model>", text))
+    }
+
+    fn model(&mut self, source: Source) -> Result<Spec, Diagnostic> {
+        let source = Arc::new(source);
+        let statements = parse_model(&source.text).map_err(|error| error.within(&source))?;
+        self.link(vec![Module::new(source, statements, vec![Program::ROOT])])
     }
 
     /// Reads a spec from text. Its imports are relative to the working directory.
@@ -85,14 +101,7 @@ impl Loader {
         };
         let name = Ident { span: body.span, value: "main".into() };
         let statements = vec![Statement::Flow(Definition { name, parameters: Vec::new(), body })];
-        let module = Module {
-            source,
-            statements,
-            visible: vec![Program::ROOT],
-            imported: Map::default(),
-            automata: Map::default(),
-            warnings: Vec::new(),
-        };
+        let module = Module::new(source, statements, vec![Program::ROOT]);
         Ok(self.link(vec![module])?.main()?.anonymous())
     }
 
@@ -103,7 +112,9 @@ impl Loader {
     /// the files of one question inside [`together`](Self::together).
     pub fn automaton(&mut self, path: impl AsRef<Path>) -> Result<Flow, Diagnostic> {
         let path = path.as_ref();
-        if ending_of(path) == "ptml" {
+        if ending_of(path) == "al" {
+            return self.load(path)?.main();
+        } else if ending_of(path) == "ptml" {
             let file = File::open(path).map_err(|error| unreadable(path, &error))?;
             let placed =
                 |(line, cause)| Diagnostic::new(format!("{}:{line}: {cause}", path.display()));
@@ -158,7 +169,15 @@ impl Loader {
                 self.declared.insert(constant.name.value.clone());
             }
         }
-        Spec::new(Program::new(modules, self.overrides.clone())?)
+        let spec = Spec::new(Program::new(
+            modules.into_iter().map(Arc::new).collect(),
+            self.overrides.clone(),
+        )?)?;
+        let variables = spec.elaborated.models.values().flat_map(|model| &model.variables);
+        self.declared.extend(
+            variables.filter(|own| own.role == Role::Parameter).map(|own| own.name.clone()),
+        );
+        Ok(spec)
     }
 }
 
@@ -176,9 +195,10 @@ struct Files {
 
 impl Files {
     fn open(&mut self, path: &Path) -> Result<usize, Diagnostic> {
-        if is_automaton(path) || ending_of(path) == "al" {
-            return Err(Diagnostic::new(format!("cannot read {} as a spec", path.display()))
-                .help("an automaton or a process tree is one flow: `name = import \"file.dot\"`"));
+        if is_automaton(path) {
+            return Err(Diagnostic::new(format!("cannot read {} as a spec", path.display())).help(
+                "an automaton, a model or a process tree is one flow: `name = import \"file.dot\"`",
+            ));
         }
         let real_path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         if let Some(&known) = self.by_real_path.get(&real_path) {
@@ -252,7 +272,7 @@ fn ending_of(path: &Path) -> String {
 }
 
 fn is_automaton(path: &Path) -> bool {
-    matches!(ending_of(path).as_str(), "mata" | "dot" | "gv" | "ptml" | "txt" | "tree")
+    matches!(ending_of(path).as_str(), "al" | "mata" | "dot" | "gv" | "ptml" | "txt" | "tree")
 }
 
 fn unreadable(path: &Path, cause: &dyn std::fmt::Display) -> Diagnostic {

@@ -5,14 +5,18 @@ mod elaborator;
 mod events;
 mod flows;
 mod formulas;
+mod instances;
 mod integers;
 mod loader;
 mod measures;
+mod models;
 mod program;
 mod properties;
 mod recursion;
 mod rules;
 mod spelling;
+mod stretches;
+mod variables;
 
 use std::path::Path;
 use std::str::FromStr;
@@ -22,13 +26,15 @@ pub(crate) use claims::Claim;
 pub use loader::Loader;
 pub use properties::Property;
 pub(crate) use rules::{Rules, Tick};
+pub use stretches::Measure;
+pub(crate) use stretches::Measured;
 
 use self::elaborator::{Elaborated, Elaborator};
 use self::program::Program;
-use crate::base::Diagnostic;
+use crate::base::{Diagnostic, Limit, Limits};
 use crate::flow::Flow;
 
-/// The flows and the checks of a `.flow` file.
+/// The flows, the checks and the properties of a `.flow` file, or the models and the specs of an `.al` file.
 ///
 /// ```
 /// let spec = flowexpr::Spec::parse("
@@ -59,14 +65,37 @@ impl Spec {
         Ok(Self { elaborated: Elaborator::run(&program)?, program })
     }
 
-    /// The flow of this name, with its arguments if it takes any: `safe`, `light(3)`.
+    /// The flow of this name, with its arguments if it takes any: `safe`, `light(3)`. That of a finite model has
+    /// its runs, as words of the names of its actions.
     pub fn flow(&self, name: &str) -> Result<Flow, Diagnostic> {
-        self.elaborated.select(&self.program, name)
+        let Some(model) = self.elaborated.models.get(name) else {
+            return self.elaborated.select(&self.program, name);
+        };
+        model.flow(Limits::default()).map_err(|limit| match limit {
+            Limit::Unbounded => Diagnostic::new(format!(
+                "`{name}` has too many states to stand as a flow"
+            ))
+            .help("bound its integers with `restrict`, and give each parameter a value with -D"),
+            limit => limit.into(),
+        })
+    }
+
+    /// The name that [`Self::main`] takes.
+    fn main_name(&self) -> Result<&str, Diagnostic> {
+        let (models, file) =
+            (&self.elaborated.models, &self.program.modules[Program::ROOT].source.name);
+        match models.first() {
+            None => self.program.main_name(Program::ROOT),
+            Some((only, _)) if models.len() == 1 => Ok(only),
+            Some(_) if models.contains_key("main") => Ok("main"),
+            Some((first, _)) => Err(Diagnostic::new(format!("{file} has several models"))
+                .help(format!("pick one, as in `{file}:{first}`"))),
+        }
     }
 
     /// The flow named `main`, or else the only one that takes no parameters.
     pub fn main(&self) -> Result<Flow, Diagnostic> {
-        self.flow(self.program.main_name(Program::ROOT)?)
+        self.flow(self.main_name()?)
     }
 
     /// The file's `check` statements, in order. Those of imported files are left out.

@@ -19,6 +19,20 @@ pub(super) struct Module {
     pub warnings: Vec<Diagnostic>,
 }
 
+impl Module {
+    /// One that imports nothing.
+    pub fn new(source: Arc<Source>, statements: Vec<Statement>, visible: Vec<usize>) -> Self {
+        Self {
+            source,
+            statements,
+            visible,
+            imported: Map::default(),
+            automata: Map::default(),
+            warnings: Vec::new(),
+        }
+    }
+}
+
 /// A statement of the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Place {
@@ -37,7 +51,7 @@ pub(super) struct Scope {
 }
 
 pub(super) struct Program {
-    pub modules: Vec<Module>,
+    pub modules: Vec<Arc<Module>>,
     pub scopes: Vec<Scope>,
     pub overrides: OrderedMap<String, i128>,
     /// The definitions that are states of a machine, each with the number of its machine.
@@ -49,7 +63,7 @@ impl Program {
     pub const ROOT: usize = 0;
 
     pub fn new(
-        modules: Vec<Module>,
+        modules: Vec<Arc<Module>>,
         overrides: OrderedMap<String, i128>,
     ) -> Result<Self, Diagnostic> {
         let mut program = Self { modules, scopes: Vec::new(), overrides, machines: Map::default() };
@@ -148,6 +162,7 @@ impl Program {
                 Statement::Property(Definition { name, .. }) => (&mut scope.properties, name),
                 Statement::Events(_)
                 | Statement::Check(_)
+                | Statement::Module(_)
                 | Statement::Assertion(_)
                 | Statement::Pattern { .. }
                 | Statement::Tick { .. } => continue,

@@ -50,6 +50,13 @@ impl Elaborator<'_> {
         let (frame, span) =
             (Frame { role: Role::Spells, ..Frame::top(Program::ROOT) }, definition.body.span);
         let formula = self.formula(&definition.body, &frame)?;
+        if formula.has(Part::is_branching) {
+            return Err(Diagnostic::at(
+                span,
+                "a trace is one path, so a property has no operator of CTL",
+            )
+            .help("write `always` for `AG`, and `eventually` for `AF`"));
+        }
         let is_quantified = formula.has(|part| matches!(part, Part::Quantified(..)));
         let looks_ahead = formula.has(Part::looks_ahead);
         let rules = if is_quantified || (formula.has(Part::reads_occurrences) && !looks_ahead) {

@@ -1,10 +1,11 @@
 //! Which definitions form state machines, and the refusal of all other recursion.
 //!
-//! A machine is a strongly connected component of the references between definitions (Tarjan,
-//! 1972). Within one, every reference must be the last thing that its definition does.
+//! A machine is a strongly connected component of the references between definitions.
+//! Within one, every reference must be the last thing that its definition does.
 
 use super::program::{Place, Program};
-use crate::base::{Diagnostic, Map, OrderedMap, Span, descend, joined};
+use crate::automaton::{Nfa, State};
+use crate::base::{Diagnostic, Map, OrderedMap, Span, joined};
 use crate::syntax::ast::{Combinator, Count, Expr, ExprKind};
 
 struct Reference {
@@ -20,25 +21,23 @@ pub(super) fn find_machines(program: &Program) -> Result<Map<Place, usize>, Diag
     let references: References = definitions
         .map(|(place, definition)| (place, references_in(program, place, &definition.body)))
         .collect();
-    let mut search = Components {
-        references: &references,
-        order: Map::default(),
-        open: Vec::new(),
-        roots: Map::default(),
-    };
-    for &place in references.keys() {
-        search.lowest_from(place);
-    }
+    let number = |place: &Place| references.get_index_of(place).unwrap_or(0) as State;
+    let edges = references
+        .iter()
+        .flat_map(|(from, all)| all.iter().map(|each| (number(from), (), number(&each.target))));
+    let components =
+        Nfa::new(references.len(), Vec::new(), Default::default(), &Vec::from_iter(edges))
+            .components(|()| true);
+    let component = |place: &Place| components[number(place) as usize] as usize;
     let mut machines = Map::default();
     for (place, outgoing) in &references {
-        for reference in outgoing
-            .iter()
-            .filter(|reference| search.roots[&reference.target] == search.roots[place])
+        for reference in
+            outgoing.iter().filter(|reference| component(&reference.target) == component(place))
         {
             if !reference.is_tail {
                 return Err(not_in_tail(program, &references, *place, reference));
             }
-            machines.insert(*place, search.roots[place]);
+            machines.insert(*place, component(place));
         }
     }
     Ok(machines)
@@ -75,34 +74,6 @@ fn references_in(program: &Program, place: Place, body: &Expr) -> Vec<Reference>
         );
     }
     references
-}
-
-struct Components<'a> {
-    references: &'a References,
-    order: Map<Place, usize>,
-    open: Vec<Place>,
-    /// For each finished definition, the order of the first one met in its component.
-    roots: Map<Place, usize>,
-}
-
-impl Components<'_> {
-    /// The earliest open definition that `place` leads to.
-    fn lowest_from(&mut self, place: Place) -> usize {
-        if let Some(&order) = self.order.get(&place) {
-            return if self.roots.contains_key(&place) { usize::MAX } else { order };
-        }
-        let (order, base) = (self.order.len(), self.open.len());
-        self.order.insert(place, order);
-        self.open.push(place);
-        let outgoing = self.references[&place].iter();
-        let lowest = outgoing
-            .map(|reference| descend(|| self.lowest_from(reference.target)))
-            .fold(order, usize::min);
-        if lowest == order {
-            self.roots.extend(self.open.drain(base..).map(|member| (member, order)));
-        }
-        lowest
-    }
 }
 
 fn not_in_tail(

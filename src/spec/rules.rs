@@ -4,7 +4,7 @@ use regex_automata::util::syntax;
 
 use super::elaborator::{Elaborating, Elaborator, Frame};
 use super::events::Role;
-use crate::base::{Diagnostic, Event};
+use crate::base::{Diagnostic, Event, EventSet};
 use crate::syntax::ast::{Ident, Name};
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +18,12 @@ pub(crate) struct Rules {
 pub(crate) struct Tick {
     pub event: Event,
     pub nanoseconds: u64,
+}
+
+impl Tick {
+    pub fn events(&self) -> EventSet {
+        EventSet::of([self.event.clone()])
+    }
 }
 
 impl Elaborator<'_> {

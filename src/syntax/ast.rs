@@ -41,6 +41,8 @@ pub(crate) enum Statement {
         nanoseconds: u64,
     },
     Check(Check),
+    /// Of Action Language.
+    Module(super::model_ast::Module),
 }
 
 #[derive(Debug)]
@@ -118,6 +120,7 @@ pub(crate) enum ExprKind {
     Indexed(Combinator, Box<Range>, Box<Expr>),
     Repeat(Box<Expr>, Box<Count>),
     Copies(Box<Expr>, Box<Count>),
+    Forever(Box<Expr>),
     Complement(Box<Expr>),
     Lock(Box<Resource>, Box<Expr>),
     Signal(Box<Resource>),
@@ -184,6 +187,8 @@ pub(crate) enum IntegerKind {
     Text(String),
     /// `field("a name")`
     Field(String),
+    /// In a model, a formula on one side of `=`.
+    Truth(Box<Formula>),
     Negate(Box<Integer>),
     Arithmetic(Arithmetic, Box<Integer>, Box<Integer>),
     Compare(Comparison, Box<Integer>, Box<Integer>),
@@ -246,6 +251,8 @@ pub(crate) enum FormulaKind {
     Not(Box<Formula>),
     /// With one operand or two, as the operator takes.
     Temporal(Temporal, Option<Box<Bounds>>, Vec<Formula>),
+    /// On all paths, or on some.
+    Path(Quantifier, Box<Formula>),
     /// `dc{ … }`
     Duration(Box<Qddc>),
     And(Vec<Formula>),
@@ -257,13 +264,13 @@ pub(crate) enum FormulaKind {
     OverOccurrences(Quantifier, Ident, Option<Class>, Box<Formula>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Quantifier {
     All,
     Some,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Temporal {
     Always,
     Eventually,
@@ -310,7 +317,7 @@ pub(crate) enum QddcKind {
     Iff(Box<Qddc>, Box<Qddc>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Reach {
     EveryStep,
     AllButLast,
@@ -330,6 +337,7 @@ impl Expr {
             Indexed(_, _, child)
             | Repeat(child, _)
             | Copies(child, _)
+            | Forever(child)
             | Complement(child)
             | Lock(_, child)
             | Hide(child, _)

@@ -91,7 +91,7 @@ impl<'a> Cursor<'a> {
         Ok(Check { keyword, text, is_negated, left, claim })
     }
 
-    fn rest_on_one_line(&self) -> String {
+    pub fn rest_on_one_line(&self) -> String {
         let tokens = self.rest();
         let spaced = tokens.iter().enumerate().flat_map(|(at, token)| {
             let is_apart = at > 0 && !tokens[at - 1].touches(token);

@@ -12,6 +12,8 @@ pub(crate) enum Dialect {
     Words,
     /// Each character is an event, unless it is part of a flow's name.
     Characters,
+    /// Action Language.
+    Model,
 }
 
 /// The flows that a text can refer to, each with whether it takes parameters.

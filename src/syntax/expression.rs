@@ -89,6 +89,12 @@ impl Cursor<'_> {
                 && self.eat("||");
             let kind = if self.eat("⊗") {
                 ExprKind::Copies(operand.into(), Count::Any.into())
+            } else if !is_shuffled
+                && self.peek().is("^")
+                && matches!(self.word_ahead(1), "ω" | "omega")
+            {
+                self.split_off(2);
+                ExprKind::Forever(operand.into())
             } else {
                 match self.count(start, is_shuffled)? {
                     None => return Ok(operand),
@@ -144,13 +150,6 @@ impl Cursor<'_> {
     }
 
     fn exponent(&mut self, operand: Span) -> Parsed<Count> {
-        if matches!(self.word_ahead(0), "ω" | "omega") {
-            return Err(Diagnostic::at(
-                self.peek().span,
-                "the cyclic operator `^ω` is not supported",
-            )
-            .help("`*` has the same runs, so safety claims and `match --prefix` can use it"));
-        }
         let count = match () {
             () if self.eat("<") => Count::Below,
             () if self.eat("<=") => Count::AtMost,

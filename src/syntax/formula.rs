@@ -2,7 +2,7 @@
 
 use super::Parsed;
 use super::ast::{Bounds, Comparison, Definition, Formula, FormulaKind, Quantifier, Temporal};
-use super::cursor::{Cursor, Setting};
+use super::cursor::{Cursor, Dialect, Setting};
 use super::integer::{arithmetic, comparison};
 use super::lexer::{Kind, Token};
 use crate::base::{Diagnostic, Span};
@@ -25,6 +25,10 @@ pub(super) const AND: [&str; 3] = ["and", "&&", "&"];
 pub(super) const OR: [&str; 3] = ["or", "||", "|"];
 pub(super) const IMPLIES: [&str; 2] = ["->", "=>"];
 pub(super) const IFF: [&str; 2] = ["<->", "<=>"];
+
+pub(super) fn comparator(token: Token) -> Option<Comparison> {
+    comparison(token).or(token.is("=").then_some(Comparison::Equal))
+}
 
 fn named(operators: &[(&str, Temporal)], word: &str) -> Option<Temporal> {
     operators.iter().find(|operator| operator.0 == word).map(|operator| operator.1)
@@ -78,9 +82,13 @@ impl Cursor<'_> {
         Ok(self.since(start, FormulaKind::Implies(left.into(), right.into())))
     }
 
-    fn infixed(&mut self) -> Parsed<Formula> {
+    pub fn infixed(&mut self) -> Parsed<Formula> {
         let left = self.operand()?;
-        let Some(operator) = named(&INFIXES, self.word_ahead(0)) else { return Ok(left) };
+        if matches!(self.word_ahead(0), "AU" | "EU") {
+            return self.branching_until(left);
+        }
+        let word = if self.is_in_model("U") { "until" } else { self.word_ahead(0) };
+        let Some(operator) = named(&INFIXES, word) else { return Ok(left) };
         self.bump();
         let (start, bounds, right) = (left.span, self.bounds()?, self.nested(Self::infixed)?);
         Ok(self.since(start, FormulaKind::Temporal(operator, bounds, vec![left, right])))
@@ -121,7 +129,7 @@ impl Cursor<'_> {
     }
 
     /// The distance to what follows the brackets that open at `distance`, if any do.
-    fn past_brackets(&self, distance: usize) -> usize {
+    pub fn past_brackets(&self, distance: usize) -> usize {
         let mut depth = 0;
         let is_inside = |token: &&Token| {
             depth += token.nesting();
@@ -143,7 +151,7 @@ impl Cursor<'_> {
     }
 
     /// Brackets with no operand after them are a class of events.
-    fn bounds(&mut self) -> Parsed<Option<Box<Bounds>>> {
+    pub fn bounds(&mut self) -> Parsed<Option<Box<Bounds>>> {
         let start = self.peek().span;
         if !self.peek().is("[") || !self.has_operand_at(self.past_brackets(0)) {
             return Ok(None);
@@ -158,24 +166,51 @@ impl Cursor<'_> {
         Ok(Some(Bounds { span: start.to(self.previous().span), first, last }.into()))
     }
 
-    fn prefixed(&mut self) -> Parsed<Formula> {
+    pub fn prefixed(&mut self) -> Parsed<Formula> {
         let start = self.peek().span;
         let (word, word_len) = self.peek_plain_name();
         // With no operand after it, the word is an event.
         let has_operand = self.has_operand_at(word_len);
+        if has_operand && let Some(branching) = self.branching(word)? {
+            return Ok(branching);
+        }
+        let word = if self.is_in_model("invariant") { "always" } else { word };
         let kind = if self.peek().is("!") || (has_operand && word == "not") {
             self.bump();
             FormulaKind::Not(self.nested(Self::prefixed)?.into())
         } else if let Some(operator) = named(&PREFIXES, word).filter(|_| has_operand) {
             self.bump();
             FormulaKind::Temporal(operator, self.bounds()?, vec![self.nested(Self::prefixed)?])
+        } else if self.dialect == Dialect::Model && self.peek().is("@") {
+            self.change()?
         } else if self.is_at_comparison() {
-            let left = self.integer()?;
-            FormulaKind::Compare(self.comparator()?, left.into(), self.integer()?.into())
+            return self.comparisons();
         } else {
             return self.formula_atom();
         };
         Ok(self.since(start, kind))
+    }
+
+    /// A model may chain them, as in `low <= x <= high`.
+    fn comparisons(&mut self) -> Parsed<Formula> {
+        let (mut left, mut links) = (self.integer()?, Vec::new());
+        let start = left.span;
+        while links.is_empty()
+            || (self.dialect == Dialect::Model
+                && self.setting != Setting::Angles
+                && comparator(self.peek()).is_some())
+        {
+            let (operator, right) = (self.comparator()?, self.integer()?);
+            let left = std::mem::replace(&mut left, right.clone());
+            links.push(
+                self.since(left.span, FormulaKind::Compare(operator, left.into(), right.into())),
+            );
+        }
+        Ok(if links.len() == 1 {
+            links.remove(0)
+        } else {
+            self.since(start, FormulaKind::And(links))
+        })
     }
 
     /// Whether the next operand is followed by arithmetic or a comparison.
@@ -189,14 +224,12 @@ impl Cursor<'_> {
             && !(is_number(at + 1) || self.ahead(at + 1).is("-"));
         let has_unit =
             is_number(0) && after.kind == Kind::Word && comparison(self.ahead(at + 1)).is_some();
-        let is_operator =
-            comparison(after).is_some() || arithmetic(after).is_some() || after.is("=");
+        let is_operator = comparator(after).is_some() || arithmetic(after).is_some();
         self.peek().is("@") || has_unit || (is_operator && !closes_angles)
     }
 
     pub fn comparator(&mut self) -> Parsed<Comparison> {
-        let operator = comparison(self.peek()).or(self.peek().is("=").then_some(Comparison::Equal));
-        let operator = operator.ok_or_else(|| self.expected("a comparison"))?;
+        let operator = comparator(self.peek()).ok_or_else(|| self.expected("a comparison"))?;
         self.bump();
         Ok(operator)
     }

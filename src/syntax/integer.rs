@@ -105,6 +105,14 @@ impl Cursor<'_> {
 
     pub fn integer_atom(&mut self) -> Parsed<Integer> {
         let start = self.peek().span;
+        if self.is_at_truth() {
+            let formula = self.nested(if self.peek().is("(") {
+                Self::formula_atom
+            } else {
+                Self::negated_atom
+            })?;
+            return Ok(self.since(start, IntegerKind::Truth(formula.into())));
+        }
         if matches!(self.setting, Setting::Formula | Setting::Angles)
             && let Some(measure) = self.measure()?
         {

@@ -4,6 +4,7 @@
 //! since `n-1` is one name in a flow and a subtraction in a count.
 
 use super::Parsed;
+use super::cursor::Dialect;
 use crate::base::{Diagnostic, Span, delimited_len, is_word_character, quoted_len};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,8 +79,12 @@ const OTHER_SPELLINGS: [(char, &str); 11] = [
     ('¬', "!"),
 ];
 
+/// In a model, one of these ends the name of a next value.
+pub(crate) const PRIMES: [char; 3] = ['\'', '’', '′'];
+
 /// The tokens of `text`, ending in [`Kind::End`].
-pub(super) fn tokenize(text: &str) -> Parsed<Vec<Token>> {
+pub(super) fn tokenize(text: &str, dialect: Dialect) -> Parsed<Vec<Token>> {
+    let is_model = dialect == Dialect::Model;
     let mut tokens = Vec::new();
     let mut start = 0;
     let mut starts_line = true;
@@ -90,6 +95,10 @@ pub(super) fn tokenize(text: &str) -> Parsed<Vec<Token>> {
             start += first.len_utf8();
         } else if first == '#' || rest.starts_with("//") {
             start += rest.find('\n').unwrap_or(rest.len());
+        } else if is_model && rest.starts_with("/*") {
+            let unclosed =
+                || Diagnostic::at(Span { start, end: start + 2 }, "this comment is not closed");
+            start += 4 + rest[2..].find("*/").ok_or_else(unclosed)?;
         } else {
             let span = |len| Span { start, end: start + len };
             let may_be_regex = tokens.last().is_some_and(|last: &Token| {
@@ -97,9 +106,16 @@ pub(super) fn tokenize(text: &str) -> Parsed<Vec<Token>> {
             });
             let regex =
                 may_be_regex.then(|| regex_len(rest)).flatten().map(|len| (Kind::Regex, len));
-            let (kind, len) = regex
+            let (kind, mut len) = regex
                 .or_else(|| token_at(rest, first))
                 .ok_or_else(|| stray(first, span(first.len_utf8())))?;
+            if is_model && kind == Kind::Word {
+                len += rest[len..]
+                    .chars()
+                    .next()
+                    .filter(|next| PRIMES.contains(next))
+                    .map_or(0, char::len_utf8);
+            }
             tokens.push(Token { kind, span: span(len), starts_line });
             starts_line = false;
             start += len;

@@ -2,6 +2,8 @@
 //! flow that takes parameters.
 
 pub(crate) mod ast;
+mod branching;
+mod charts;
 mod claim;
 mod cursor;
 mod expression;
@@ -9,6 +11,8 @@ mod formula;
 mod integer;
 mod lexer;
 mod measure;
+mod model;
+pub(crate) mod model_ast;
 mod name;
 mod outline;
 mod qddc;
@@ -16,7 +20,9 @@ mod statement;
 mod strays;
 
 pub(crate) use cursor::{Dialect, FlowNames};
+pub(crate) use lexer::PRIMES;
+pub(crate) use model::parse_model;
 pub(crate) use outline::Outline;
-pub(crate) use statement::parse_expression;
+pub(crate) use statement::{parse_duration, parse_expression};
 
 type Parsed<T> = Result<T, crate::base::Diagnostic>;

@@ -41,7 +41,7 @@ pub(crate) struct Outline {
 
 impl Outline {
     pub fn new(text: &str) -> Parsed<Self> {
-        let tokens = tokenize(text)?;
+        let tokens = tokenize(text, Dialect::Words)?;
         let statements = split(text, &tokens)?;
         let (mut flows, mut imports) = (FlowNames::default(), Vec::new());
         let no_flows = FlowNames::default();

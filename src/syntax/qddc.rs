@@ -87,7 +87,7 @@ impl Cursor<'_> {
         }
         let counted = match word {
             "true" | "false" => return Ok(QddcKind::Constant(word == "true")),
-            "scount" | "sdur" => self.counted()?,
+            "scount" | "sdur" => self.negated_atom()?,
             _ => Spanned { span, value: FormulaKind::Constant(true) },
         };
         let zero = Spanned { span, value: IntegerKind::Literal(0) };
@@ -100,12 +100,12 @@ impl Cursor<'_> {
         Ok(QddcKind::Count(counted, reach, comparison, number))
     }
 
-    fn counted(&mut self) -> Parsed<Formula> {
+    pub fn negated_atom(&mut self) -> Parsed<Formula> {
         let start = self.peek().span;
         if !self.eat_any(&["!", "not"]) {
             return self.formula_atom();
         }
-        let operand = self.nested(Self::counted)?;
+        let operand = self.nested(Self::negated_atom)?;
         Ok(self.since(start, FormulaKind::Not(operand.into())))
     }
 }

@@ -1,7 +1,7 @@
 //! Statements.
 
 use super::Parsed;
-use super::ast::{Definition, Expr, Fluent, Ident, Name, Statement};
+use super::ast::{Definition, Expr, Fluent, Formula, FormulaKind, Ident, Name, Statement};
 use super::cursor::{Cursor, Dialect, FlowNames};
 use super::lexer::{Kind, tokenize};
 use super::measure::nanoseconds;
@@ -10,12 +10,26 @@ use crate::base::Diagnostic;
 
 /// A text that is one expression.
 pub(crate) fn parse_expression(text: &str, flows: &FlowNames, dialect: Dialect) -> Parsed<Expr> {
-    let tokens = tokenize(text)?;
+    let tokens = tokenize(text, dialect)?;
     check_brackets(text, &tokens)?;
     let mut cursor = Cursor::new(text, &tokens, flows, dialect);
     let expression = cursor.expression()?;
     cursor.expect_end()?;
     Ok(expression)
+}
+
+/// A text that is what stands within `dc{ }`.
+pub(crate) fn parse_duration(text: &str, dialect: Dialect) -> Parsed<Formula> {
+    let (tokens, flows) = (tokenize(text, dialect)?, FlowNames::default());
+    check_brackets(text, &tokens)?;
+    let mut cursor = Cursor::new(text, &tokens, &flows, dialect);
+    let formula = match cursor.word_ahead(0) {
+        "dc" => cursor.formula_atom()?,
+        _ => {
+            cursor.qddc().map(|body| cursor.since(body.span, FormulaKind::Duration(body.into())))?
+        }
+    };
+    cursor.expect_end().map(|()| formula)
 }
 
 impl Cursor<'_> {
@@ -51,7 +65,7 @@ impl Cursor<'_> {
         Ok(Some(statement))
     }
 
-    fn definition<T>(
+    pub fn definition<T>(
         &mut self,
         body: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<Definition<T>> {
@@ -126,7 +140,7 @@ impl Cursor<'_> {
         Ok(Statement::ImportedFlow { name: import.name, path: import.body })
     }
 
-    fn constant(&mut self) -> Parsed<Statement> {
+    pub fn constant(&mut self) -> Parsed<Statement> {
         let constant = self.definition(Self::integer)?;
         let name = &constant.name;
         if name.value.contains(['-', '.']) || name.value.starts_with(|c: char| c.is_ascii_digit()) {

@@ -87,6 +87,8 @@ pub fn compare(left: i64, operator: &str, right: i64) -> bool {
 pub struct Trace<'a> {
     pub steps: &'a [Step],
     pub is_finished: bool,
+    /// It stands for an endless trace, whose last so many steps repeat. All values repeat from its middle on.
+    pub period: Option<usize>,
 }
 
 impl Trace<'_> {
@@ -126,6 +128,14 @@ impl Trace<'_> {
 
     /// The value at each step. An undefined occurrence makes its comparison the opposite of `is_wanted`.
     pub fn values(self, formula: &Formula, is_wanted: bool) -> Vec<Truth> {
+        let mut values = self.values_up_to_the_end(formula, is_wanted);
+        if let Some(period) = self.period {
+            (values.len() / 2..values.len()).for_each(|at| values[at] = values[at - period]);
+        }
+        values
+    }
+
+    fn values_up_to_the_end(self, formula: &Formula, is_wanted: bool) -> Vec<Truth> {
         let each = |value: &dyn Fn(usize) -> bool| {
             (0..self.steps.len()).map(|at| Truth::of(value(at))).collect()
         };
@@ -270,7 +280,8 @@ pub fn findings(property: &Formula, steps: &[Step]) -> Findings {
     };
     let (mut violations, mut known) = (Vec::new(), Vec::new());
     for len in 1..=steps.len() {
-        let mut values = Trace { steps: &steps[..len], is_finished: false }.values(body, true);
+        let mut values =
+            Trace { steps: &steps[..len], is_finished: false, period: None }.values(body, true);
         values.truncate(most);
         let is_new = |from: &usize| values[*from] == False && known.get(*from) != Some(&False);
         violations

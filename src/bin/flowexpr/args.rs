@@ -10,8 +10,8 @@ use flowexpr::Limits;
 use crate::memory::default_memory;
 
 const AFTER_HELP: &str = "\
-A SPEC is FILE.flow:NAME, a .flow file with one flow or one named `main`, a .mata or .dot
-automaton, a process tree (.ptml, or pm4py's text), a /regex/ over characters, or an expression.
+A SPEC is FILE.flow:NAME, a .flow file with one flow or one named `main`, a finite .al model, a .mata
+or .dot automaton, a process tree (.ptml, or pm4py's text), a /regex/ over characters, or an expression.
 
 Exit status: 0 holds or accepted; 1 fails, rejected, incomplete or pending; 2 bad input; 3 unknown.";
 
@@ -27,7 +27,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Decide every `check` in .flow files
+    /// Decide every `check` in .flow files, and every `spec` in .al files
     Check {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
@@ -49,6 +49,28 @@ pub enum Command {
     /// Write a flow or a property as an automaton, an expression, a monitor or an observer
     #[command(after_help = AFTER_HELP)]
     Export(Export),
+    /// Find the shortest and the longest stretch of a run that meets a duration formula
+    Measure(Measure),
+    /// Translate LTL, in the syntax of Spot, to Büchi automata in HOA
+    Ltl(Ltl),
+}
+
+#[derive(Args)]
+pub struct Measure {
+    /// A flow of a .flow file, a model of an .al file, or an expression
+    pub spec: String,
+    /// What stands within dc{ }, as in '<req> ^ [!ack] ^ <ack>'
+    pub formula: String,
+}
+
+#[derive(Args)]
+pub struct Ltl {
+    /// As in 'G(req -> F ack)'
+    #[arg(value_name = "FORMULA", required_unless_present = "file")]
+    pub formulas: Vec<String>,
+    /// A file with a formula on each line; `-` is standard input
+    #[arg(short = 'F', long)]
+    pub file: Option<PathBuf>,
 }
 
 #[derive(Args)]

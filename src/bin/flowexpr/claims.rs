@@ -41,7 +41,7 @@ pub fn check(files: &[PathBuf], common: &Common) -> Result<Status, Failure> {
         loader.check_definitions()?;
         if specs.iter().all(|(_, spec)| spec.checks().is_empty()) {
             return Err(Diagnostic::new("there is nothing to check")
-                .help("state a claim, as in `check A <= B`")
+                .help("state a claim, as in `check A <= B`, or in a model `spec: invariant(…)`")
                 .into());
         }
     }
@@ -110,7 +110,13 @@ fn explain(out: &mut impl Write, decision: &Decision) -> io::Result<()> {
     }
     if let Some(witness) = &decision.witness {
         let doubt = if witness.is_shortest { "" } else { " (a shorter one may exist)" };
-        writeln!(out, "    {}{doubt}: {}", witness.fault, witness.word)?;
+        match &witness.cycle {
+            None => writeln!(out, "    {}{doubt}: {}", witness.fault, witness.word)?,
+            Some(cycle) if witness.word.is_empty() => {
+                writeln!(out, "    {}: ({cycle})^ω", witness.fault)?
+            }
+            Some(cycle) => writeln!(out, "    {}: {} ({cycle})^ω", witness.fault, witness.word)?,
+        }
         if let Some(timeline) =
             witness.timeline.as_ref().filter(|timeline| !timeline.moments.is_empty())
         {
@@ -130,8 +136,11 @@ fn print_table(out: &mut impl Write, timeline: &Timeline) -> io::Result<()> {
     let row =
         |number: String, step: &str, values: &[String]| [&[number, step.into()], values].concat();
     let mut rows = vec![row("step".into(), "event", &timeline.columns)];
-    let mut last_number = 0;
+    let (mut last_number, mut repeats) = (0, false);
     for moment in &timeline.moments {
+        if moment.repeats && !std::mem::replace(&mut repeats, true) {
+            rows.push(row("loop".into(), "", &[]));
+        }
         if moment
             .number
             .is_some_and(|number| number > std::mem::replace(&mut last_number, number) + 1)

@@ -38,11 +38,12 @@ fn stretches(word: &Word) -> Vec<Stretch> {
         .collect()
 }
 
-/// The word of a witness array, or of a result that has one.
+/// The word of a witness array, or of a result that has one, with one round of its loop.
 pub fn read_witness(text: &str) -> Option<Word> {
     let value: serde_json::Value = serde_json::from_str(text).ok()?;
     let mut word = Word::default();
-    for stretch in Vec::<Stretch>::deserialize(value.get("witness").unwrap_or(&value)).ok()? {
+    let stem = Vec::<Stretch>::deserialize(value.get("witness").unwrap_or(&value)).ok()?;
+    for stretch in stem.into_iter().chain(Vec::deserialize(&value["loop"]).unwrap_or_default()) {
         match stretch {
             Stretch::Event(event) => word.push(&[event.into()], 1),
             Stretch::Folded { events, times } => {
@@ -80,6 +81,8 @@ pub struct ClaimResult<'a> {
 #[derive(Serialize)]
 struct WitnessFields {
     witness: Vec<Stretch>,
+    #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
+    cycle: Option<Vec<Stretch>>,
     shortest: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     side: Option<&'static str>,
@@ -91,6 +94,7 @@ impl<'a> ClaimResult<'a> {
     pub fn new(origin: Option<Origin<'a>>, verdict: &'static str, decision: &'a Decision) -> Self {
         let witness = decision.witness.as_ref().map(|witness| WitnessFields {
             witness: stretches(&witness.word),
+            cycle: witness.cycle.as_ref().map(stretches),
             shortest: witness.is_shortest,
             side: match witness.fault {
                 Fault::WordOfLeft | Fault::RunOfLeft => Some("left"),

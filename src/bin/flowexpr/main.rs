@@ -8,6 +8,7 @@ mod inputs;
 mod json;
 mod judged;
 mod markup;
+mod measuring;
 mod memory;
 mod monitoring;
 mod output;
@@ -17,6 +18,7 @@ mod schedule;
 mod specs;
 mod summary;
 mod traces;
+mod translating;
 
 use std::process::ExitCode;
 
@@ -35,6 +37,8 @@ fn main() -> ExitCode {
         Command::Match(arguments) => traces::run(&arguments, &common),
         Command::Monitor(arguments) => monitoring::run(&arguments, &common),
         Command::Export(arguments) => exporting::run(&arguments, &common),
+        Command::Measure(arguments) => measuring::run(&arguments, &common),
+        Command::Ltl(arguments) => translating::run(&arguments, &common),
         Command::Draw(arguments) => drawing::run(&arguments, &common),
     };
     result.map_or_else(Failure::report, Status::exit_code)

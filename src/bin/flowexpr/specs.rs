@@ -46,6 +46,27 @@ pub fn flow_and_spec(argument: &str, common: &Common) -> Result<(Flow, Option<Sp
     Ok((flow, last.map(|(_, spec)| spec)))
 }
 
+/// The spec of `FILE` or `FILE:NAME` with that name, or one that only defines an expression.
+pub fn spec_and_name<'a>(
+    argument: &'a str,
+    common: &Common,
+) -> Result<(Spec, Option<&'a str>), Diagnostic> {
+    let mut loader = loader(common);
+    let named = match split_name(argument) {
+        Some((path, name)) => (load(&mut loader, Path::new(path))?, name),
+        None if Path::new(argument).is_file() => {
+            (loader.parse(&format!("main = import {argument:?}"))?, None)
+        }
+        None => (
+            loader
+                .expression(argument)
+                .and_then(|_| loader.parse(&format!("main = {argument}")))?,
+            None,
+        ),
+    };
+    loader.check_definitions().map(|()| named)
+}
+
 pub enum Subject {
     Flow(Flow),
     Properties(Vec<Property>),
@@ -107,11 +128,11 @@ fn ends_in(path: &str, endings: &[&str]) -> bool {
     endings.iter().any(|ending| path.to_ascii_lowercase().ends_with(ending))
 }
 
-/// The path of a `.flow` file, and the name after it.
+/// The path of a `.flow` or an `.al` file, and the name after it.
 fn split_name(argument: &str) -> Option<(&str, Option<&str>)> {
     match argument.rsplit_once(':') {
-        Some((path, name)) if ends_in(path, &[".flow"]) => Some((path, Some(name))),
-        _ => ends_in(argument, &[".flow"]).then_some((argument, None)),
+        Some((path, name)) if ends_in(path, &[".flow", ".al"]) => Some((path, Some(name))),
+        _ => ends_in(argument, &[".flow", ".al"]).then_some((argument, None)),
     }
 }
 

@@ -72,7 +72,7 @@ impl<'a> Product<'a> {
 
     /// The steps of each stretch, and how many times it is taken.
     pub fn labels(&self, run: &[Stretch]) -> Result<Vec<(Vec<Label>, u64)>, Limit> {
-        let blocks = run.iter().map(|Stretch { transitions, times }| {
+        let blocks = run.iter().map(|Stretch { transitions, times, .. }| {
             let labels = transitions.iter().filter_map(|&(source, at)| self.steps[&source][at]);
             Ok((labels.collect(), u64::try_from(*times).map_err(|_| Limit::Length)?))
         });

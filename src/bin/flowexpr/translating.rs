@@ -1,0 +1,27 @@
+//! `ltl`.
+
+use std::io::Write;
+
+use flowexpr::{Buchi, Input};
+
+use crate::args::{Common, Ltl};
+use crate::output::{Failure, Status, complain, stdout};
+
+pub fn run(arguments: &Ltl, common: &Common) -> Result<Status, Failure> {
+    let text = match &arguments.file {
+        Some(path) if path == "-" => Input::stdin().read_to_string()?,
+        Some(path) => Input::open(path)?.read_to_string()?,
+        None => String::new(),
+    };
+    let lines =
+        text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let (mut out, mut status, limits) = (stdout(true), Status::Passed, common.limits());
+    for formula in arguments.formulas.iter().map(String::as_str).chain(lines) {
+        match Buchi::from_ltl(formula, limits) {
+            Ok(buchi) => out.write_all(buchi.to_hoa().as_bytes())?,
+            Err(error) => status = status.max(complain(&error)),
+        }
+    }
+    out.flush()?;
+    Ok(status)
+}

@@ -1,0 +1,106 @@
+//! The specs of a model.
+//!
+//! A formula about one path at a time is searched for a counterexample on the fly. Where that does not
+//! end, the counter prover takes turns with it. Any other formula needs all the states: see `branching`.
+
+mod branching;
+mod paths;
+mod symbolic;
+
+use super::decision::{Decision, Method, Verdict};
+use super::portfolio::Prover;
+use crate::action::{Model, Predicate, States, predicate_of};
+use crate::automaton::{Exploration, Product};
+use crate::base::Limit;
+use crate::logic::{Breaking, Formula, Part, read_bits};
+use paths::Path;
+
+const FIRST_ROUND: u64 = 100_000;
+const GROWTH: u64 = 6;
+/// Unless a timeout was asked for, what may have no end is given up after this many rounds.
+const ROUNDS: u32 = 4;
+
+/// A formula with each largest part that is about one state as a numbered proposition.
+pub(super) struct Question<'a> {
+    pub model: &'a Model,
+    pub formula: Formula,
+    pub propositions: Vec<Predicate>,
+}
+
+impl<'a> Question<'a> {
+    pub fn new(model: &'a Model, formula: &Formula) -> Result<Self, Limit> {
+        let (formula, atoms) = formula.abstracted(&|own| {
+            !own.has(|part| !matches!(part, Part::Constraint(_) | Part::Named(..)))
+        })?;
+        let propositions = atoms.iter().map(|atom| {
+            predicate_of(atom, false, &mut |slot, _| Some(slot)).ok_or(Limit::Observer)
+        });
+        Ok(Self { model, formula, propositions: propositions.collect::<Result<_, _>>()? })
+    }
+}
+
+impl Prover {
+    pub fn models(&self, model: &Model, formula: &Formula) -> Decision {
+        let decided = match formula.linear() {
+            Some(linear) => {
+                Question::new(model, &linear).map(|question| self.on_all_paths(&question))
+            }
+            None => Question::new(model, formula).and_then(|question| self.by_labelling(&question)),
+        };
+        decided.unwrap_or_else(|limit| Decision::bare(Verdict::Unknown(limit)))
+    }
+
+    fn on_all_paths(&self, question: &Question) -> Decision {
+        let has_integers = question.model.variables.iter().any(|variable| variable.is_integer());
+        let (mut most_rounds, mut explored) = (has_integers.then_some(0), 0);
+        for round in 0.. {
+            let work = FIRST_ROUND.saturating_mul(GROWTH.saturating_pow(round));
+            // After the prover's last turn, the search has the rest of the time, in case the states do end.
+            let is_last =
+                !has_integers || (round >= ROUNDS && !self.is_patient) || work == u64::MAX;
+            let (decision, is_partial) =
+                self.search(question, 4 << (3 * round.min(6)), (!is_last).then_some(work));
+            explored = decision.explored.max(explored);
+            let may_go_on = matches!(
+                decision.verdict,
+                Verdict::Unknown(Limit::Unbounded | Limit::Overflow | Limit::Memory(_))
+            );
+            let proved = (may_go_on && !is_last)
+                .then(|| self.by_arithmetic(question, &mut most_rounds, 4 * work))
+                .flatten();
+            match proved {
+                Some(proved) => return Decision { explored, ..proved },
+                None if !may_go_on
+                    || is_last
+                    || (is_partial && round + 1 >= ROUNDS && !self.is_patient) =>
+                {
+                    return Decision { explored, ..decision };
+                }
+                None => {}
+            }
+        }
+        Decision::bare(Verdict::Unknown(Limit::Unbounded))
+    }
+
+    /// Also whether some step had more choices than `breadth`.
+    fn search(&self, question: &Question, breadth: usize, work: Option<u64>) -> (Decision, bool) {
+        let (mut states, mut exploration) = (
+            States::new(question.model, &question.propositions, Some(breadth), self.budget(work)),
+            Exploration::default(),
+        );
+        let mut search = || {
+            let breaking = Breaking::new(&question.formula, read_bits, &mut states.budget)?;
+            match exploration.accepted(&mut Product::new(&mut states, breaking))? {
+                None if states.is_partial => Err(Limit::Unbounded),
+                None => Ok(None),
+                Some(lasso) => {
+                    let path = Path::of(&lasso, |state| {
+                        states.values[exploration.states[state as usize].0 as usize].clone()
+                    });
+                    question.refuted_by(path, &mut self.budget(None)).map(Some)
+                }
+            }
+        };
+        (Decision::of_search(search(), Method::Cycles, exploration.states.len()), states.is_partial)
+    }
+}
