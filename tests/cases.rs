@@ -1,15 +1,13 @@
 //! Logs of many cases, against matching each case by itself.
 
-mod reference;
-
 use std::io::Read;
 use std::ops::ControlFlow;
 
+use crate::reference::expr::{Expr, spec};
+use crate::reference::generate::{below, pick};
+use crate::reference::{EVENTS, check_property};
 use flowexpr::{Case, Flow, Input, Limits, LogChecker, LogOptions, Outcome, Spec};
 use quickcheck::{Arbitrary, Gen};
-use reference::expr::{Expr, spec};
-use reference::generate::{below, pick};
-use reference::{EVENTS, check_property};
 use serde_json::json;
 
 /// Gives its bytes a few at a time, so that records are cut anywhere.

@@ -1,13 +1,11 @@
 //! Every kind of claim against the naive references: the verdict, the witness and its length.
 
-mod reference;
-
+use crate::reference::automata::Dfa;
+use crate::reference::expr::{Binary, Expr, Unary, spec};
+use crate::reference::generate::{Twins, all_expressions};
+use crate::reference::{EVENTS, check_property};
 use flowexpr::{Decision, Flow, Limits, Spec, Verdict};
 use quickcheck::TestResult;
-use reference::automata::Dfa;
-use reference::expr::{Binary, Expr, Unary, spec};
-use reference::generate::{Twins, all_expressions};
-use reference::{EVENTS, check_property};
 
 fn decide(exprs: &[&Expr], claim: &str, limits: Limits) -> Decision {
     let fluent = "fluent busy = on a off b";

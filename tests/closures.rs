@@ -1,16 +1,14 @@
 //! Claims about closures, against the naive sets. Few may be left unknown.
 
-mod reference;
-
 use std::cell::Cell;
 
+use crate::reference::expr::{Expr, spec};
+use crate::reference::generate::pick;
+use crate::reference::pairs::{Kinship, Operators};
+use crate::reference::sets::Meaning;
+use crate::reference::{EVENTS, all_words, check_property};
 use flowexpr::{Decision, Limit, Limits, Spec, Verdict};
 use quickcheck::{Gen, TestResult, Testable};
-use reference::expr::{Expr, spec};
-use reference::generate::pick;
-use reference::pairs::{Kinship, Operators};
-use reference::sets::Meaning;
-use reference::{EVENTS, all_words, check_property};
 
 /// The steps that the reference looks at. A word of as many events may lack a last, silent step.
 fn bound(operators: Operators) -> usize {

@@ -1,10 +1,7 @@
 //! The command: its output, its exit status, and files as people save them.
-#![cfg(feature = "cli")]
 
-mod support;
-
+use crate::support::{command, finish, flowexpr, with_files};
 use serde_json::json;
-use support::{command, finish, flowexpr, with_files};
 
 fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(to_bytes).collect()

@@ -1,11 +1,8 @@
 //! Public data with expected results, and the workloads. `.ci/run` runs these.
-#![cfg(feature = "cli")]
-
-mod support;
 
 use std::process::Command;
 
-use support::{command, finish, flowexpr, shared};
+use crate::support::{command, finish, flowexpr, shared};
 
 fn unzipped(path: &str) -> String {
     String::from_utf8(Command::new("gzip").arg("-dc").arg(shared(path)).output().unwrap().stdout)
@@ -175,7 +172,7 @@ fn the_timescales_cases_agree_at_every_step() {
             case["past"].as_str().unwrap().replace(['{', '}'], "")
         );
         let trace = shared(&format!("corpus/timescales/{}", case["trace"].as_str().unwrap()));
-        let results = support::with_files(
+        let results = crate::support::with_files(
             &[("p.flow", spec.as_bytes())],
             &["monitor", "p.flow", &trace, "--json"],
         )

@@ -1,19 +1,14 @@
 //! Exported monitors and observers, through the tools that they are for. `.ci/run` runs these.
-#![cfg(feature = "cli")]
-
-mod reference;
-mod support;
-mod temporal;
 
 use std::path::Path;
 use std::process::Command;
 
+use crate::reference::each_case;
+use crate::reference::generate::{below, pick};
+use crate::support::{command, finish, nusmv};
+use crate::temporal::generate::{self, Menu};
+use crate::temporal::{NAMES, PRELUDE, Step, findings};
 use quickcheck::Gen;
-use reference::each_case;
-use reference::generate::{below, pick};
-use support::{command, finish, nusmv};
-use temporal::generate::{self, Menu};
-use temporal::{NAMES, PRELUDE, Step, findings};
 
 fn output(command: &mut Command, input: &str) -> String {
     let run = finish(command, input.as_bytes());
@@ -137,7 +132,7 @@ fn compiled_comparisons_of_fields_and_odd_names() {
 #[ignore = "needs a C compiler"]
 fn compiled_flows_agree_with_the_command() {
     let folder = tempfile::tempdir().unwrap();
-    let traces = reference::all_words(&['a', 'b', 'c', 'x'], 6);
+    let traces = crate::reference::all_words(&['a', 'b', 'c', 'x'], 6);
     let traces = String::from_iter(
         traces.iter().flat_map(|word| word.iter().flat_map(|&event| [event, ' ']).chain(['\n'])),
     );

@@ -1,16 +1,12 @@
 //! Other tools' formats, in and out.
-#![cfg(feature = "cli")]
 
-mod reference;
-mod support;
-
+use crate::reference::automata::Dfa;
+use crate::reference::check_property;
+use crate::reference::expr::{Expr, spec};
+use crate::support::{flowexpr, with_files};
 use flowexpr::{Diagram, DrawOptions, Export, Flow, Form, Limits, Loader, Spec};
 use quickcheck::TestResult;
-use reference::automata::Dfa;
-use reference::check_property;
-use reference::expr::{Expr, spec};
 use serde_json::json;
-use support::{flowexpr, with_files};
 
 fn read(ending: &str, text: &str) -> Result<Flow, flowexpr::Diagnostic> {
     let file = tempfile::Builder::new().suffix(ending).tempfile().unwrap();

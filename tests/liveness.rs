@@ -1,15 +1,11 @@
 //! Claims about cyclic flows, against textbook automata and the definitions of formulas.
 
-mod endless;
-mod reference;
-mod temporal;
-
-use endless::{Flow, Lasso, all_lassos};
+use crate::endless::{Flow, Lasso, all_lassos};
+use crate::reference::each_case;
+use crate::reference::generate::below;
+use crate::temporal::generate::{self, Menu};
+use crate::temporal::{Formula, NAMES, PRELUDE, Step, Trace, Truth};
 use flowexpr::{Decision, Fault, Limit, Limits, Spec, Verdict, Witness, Word};
-use reference::each_case;
-use reference::generate::below;
-use temporal::generate::{self, Menu};
-use temporal::{Formula, NAMES, PRELUDE, Step, Trace, Truth};
 
 fn decide(claim: &str) -> Decision {
     let spec = Spec::parse(&format!("{PRELUDE}named = a b c\ntick c = 1s\ncheck {claim}")).unwrap();

@@ -1,12 +1,9 @@
 //! `match` on logs, as people have them.
-#![cfg(feature = "cli")]
-
-mod support;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
-use support::{Run, command, flowexpr, with_files};
+use crate::support::{Run, command, flowexpr, with_files};
 
 const SESSION: &str = "open read* close";
 

@@ -1,11 +1,8 @@
 //! `ltl`, against the definitions and against Spot.
-#![cfg(feature = "cli")]
-
-mod support;
 
 use std::process::Command;
 
-use support::{finish, flowexpr, shared};
+use crate::support::{finish, flowexpr, shared};
 
 #[test]
 fn an_automaton_is_printed_in_hoa() {

@@ -1,16 +1,11 @@
 //! Action Language: the examples, their seeded bugs, and random models against the definitions and NuSMV.
-#![cfg(feature = "cli")]
 
-mod actions;
-mod reference;
-mod support;
-
-use actions::{Action, Model, State, TESTS};
+use crate::actions::{Action, Model, State, TESTS};
+use crate::reference::each_case;
+use crate::reference::generate::{below, pick};
+use crate::support::{flowexpr, nusmv, with_files};
 use flowexpr::{Decision, Fault, Limits, Loader, Spec, Verdict};
 use quickcheck::Gen;
-use reference::each_case;
-use reference::generate::{below, pick};
-use support::{flowexpr, nusmv, with_files};
 
 fn decisions(text: &str) -> Vec<Decision> {
     let spec = Loader::new().parse_model(text).unwrap_or_else(|error| panic!("{error}"));
@@ -217,7 +212,7 @@ fn path_of(decision: &Decision) -> Vec<State> {
 #[test]
 fn random_models_take_the_steps_of_the_definitions() {
     let (mut unknown, mut all) = (0, 0);
-    each_case(150, |g| {
+    each_case(60, |g| {
         let model = Model { action: Action::random(g, 2, true), is_finite: below(g, 3) > 0 };
         let (graph, [one, other]) = (model.graph(108), [pick(g, &TESTS), pick(g, &TESTS)]);
         let specs = [

@@ -1,13 +1,10 @@
 //! `monitor`, as its user sees it.
-#![cfg(feature = "cli")]
-
-mod support;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
+use crate::support::{Run, command, with_files};
 use serde_json::json;
-use support::{Run, command, with_files};
 
 fn monitor(spec: &str, (name, log): (&str, &str), options: &[&str]) -> Run {
     with_files(

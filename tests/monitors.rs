@@ -1,19 +1,16 @@
 //! Every way to monitor, against the definitions.
 
-mod reference;
-mod temporal;
-
 use std::io::Read;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
+use crate::reference::each_case;
+use crate::reference::generate::{below, pick};
+use crate::temporal::generate::{self, Menu};
+use crate::temporal::occurrences::Rule;
+use crate::temporal::{Findings, Formula, NAMES, PRELUDE, Step, Trace, Truth, findings};
 use flowexpr::{Input, Limits, LogMonitor, LogOptions, Monitor, Notice, Spec, Verdict};
 use quickcheck::Gen;
-use reference::each_case;
-use reference::generate::{below, pick};
-use temporal::generate::{self, Menu};
-use temporal::occurrences::Rule;
-use temporal::{Findings, Formula, NAMES, PRELUDE, Step, Trace, Truth, findings};
 
 fn spec_of(properties: &[impl ToString]) -> Spec {
     let each = properties

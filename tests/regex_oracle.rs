@@ -1,11 +1,9 @@
 //! regex-automata, as an independent judge of the regular fragment.
 
-mod reference;
-
+use crate::reference::generate::{below, pick};
+use crate::reference::{EVENTS, all_words, check_property};
 use flowexpr::Flow;
 use quickcheck::{Arbitrary, Gen};
-use reference::generate::{below, pick};
-use reference::{EVENTS, all_words, check_property};
 use regex_automata::meta::Regex;
 
 /// One expression, as a flow and as a regex.

@@ -1,15 +1,13 @@
 //! Files and streams give what feeding their events one by one gives, however they are cut up.
 
-mod reference;
-
 use std::io::Read;
 use std::num::NonZero;
 use std::ops::ControlFlow;
 
+use crate::reference::check_property;
+use crate::reference::generate::{below, pick};
 use flowexpr::{Event, Flow, Input, Matcher, Outcome, Place, TraceOptions};
 use quickcheck::{Arbitrary, Gen};
-use reference::check_property;
-use reference::generate::{below, pick};
 
 const SPECS: [&str; 10] = [
     "(connection_opened (request_received \"response sent\" | timed_out) connection_closed)*",

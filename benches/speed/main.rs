@@ -6,6 +6,8 @@ mod dense_dfa;
 mod designs;
 mod inclusion;
 mod logs;
+mod ltl;
+mod models;
 mod monitors;
 mod operators;
 mod parsers;
@@ -15,13 +17,15 @@ mod traces;
 
 type Group = fn(&std::path::Path);
 
-const GROUPS: [(&str, Group); 6] = [
+const GROUPS: [(&str, Group); 8] = [
     ("regular", regular::run),
     ("operators", operators::run),
     ("logs", logs::run),
     ("monitors", monitors::run),
     ("designs", designs::run),
     ("inclusion", inclusion::run),
+    ("ltl", ltl::run),
+    ("models", models::run),
 ];
 
 fn main() {

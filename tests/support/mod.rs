@@ -1,8 +1,5 @@
 //! Running the command.
 
-// Each test crate uses its own share.
-#![allow(dead_code)]
-
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};

@@ -1,7 +1,5 @@
 //! What formulas mean, straight from the definitions and with none of the library's code.
 
-#![allow(dead_code)]
-
 pub mod generate;
 pub mod occurrences;
 

@@ -1,4 +1,4 @@
-//! Making a Büchi automaton smaller by direct simulation (Somenzi and Bloem, 2000).
+//! Making a Büchi automaton smaller by simulation, forwards and backwards (Somenzi and Bloem, 2000).
 
 use super::Generalised;
 use crate::automaton::{Cycles, Marks, NOTHING_MET, Nfa, State};
@@ -27,7 +27,8 @@ impl Reducer<'_> {
     pub fn generalised(&mut self, nfa: &Generalised) -> Result<Generalised, Limit> {
         let mut nfa = with_fewest_conditions(&nfa.fair_part());
         loop {
-            let smaller = with_fewest_conditions(&self.simulated(&nfa)?);
+            let forwards = with_fewest_conditions(&self.simulated(&nfa)?);
+            let smaller = with_fewest_conditions(&self.simulated_backwards(&forwards)?);
             if smaller.len() == nfa.len() {
                 return Ok(smaller);
             }
@@ -90,8 +91,10 @@ impl Reducer<'_> {
         nfa: &Generalised,
         is_free: impl Fn(State, State) -> bool,
     ) -> Result<Order, Limit> {
-        let (mut order, mut has_changed) =
-            (Order(nfa.len(), vec![true; nfa.len() * nfa.len()]), true);
+        let pairs = nfa.states().flat_map(|lower| {
+            nfa.states().map(move |upper| !nfa.is_final(lower) || nfa.is_final(upper))
+        });
+        let (mut order, mut has_changed) = (Order(nfa.len(), pairs.collect()), true);
         while std::mem::take(&mut has_changed) {
             for (lower, upper) in
                 nfa.states().rev().flat_map(|lower| nfa.states().map(move |upper| (lower, upper)))
@@ -118,11 +121,8 @@ impl Reducer<'_> {
         Ok(order)
     }
 
-    fn simulated(&mut self, nfa: &Generalised) -> Result<Generalised, Limit> {
-        if nfa.edge_count() > MOST_SIMULATED || nfa.len() > MOST_SIMULATED_STATES {
-            let merged = nfa.merged().redirected(|state| state);
-            return Ok(self.gathered(merged.len(), merged.all_edges().collect()));
-        }
+    /// Joins the states that simulate each other, each to the first of them, and drops the edges that a better one covers.
+    fn directly(&mut self, nfa: &Generalised) -> Result<Generalised, Limit> {
         let direct = self.order(nfa, |_, _| false)?;
         let stand_in = |state| {
             nfa.states()
@@ -132,9 +132,26 @@ impl Reducer<'_> {
         let stand_ins = Vec::from_iter(nfa.states().map(stand_in));
         let edges = nfa.all_edges().map(|(from, label, to)| (from, label, stand_ins[to as usize]));
         let joined = self.gathered(nfa.len(), edges.collect());
-        let nfa = self.pruned(&joined, |_, to, next, meets_all, is_same| {
+        Ok(self.pruned(&joined, |_, to, next, meets_all, is_same| {
             meets_all && direct.holds(to, next) && !(is_same && to == next)
-        });
+        }))
+    }
+
+    fn simulated_backwards(&mut self, nfa: &Generalised) -> Result<Generalised, Limit> {
+        if is_large(nfa) {
+            return Ok(nfa.clone());
+        }
+        let mut smaller = self.directly(&nfa.reversed())?.reversed();
+        smaller.starts = vec![0];
+        Ok(smaller.fair_part())
+    }
+
+    fn simulated(&mut self, nfa: &Generalised) -> Result<Generalised, Limit> {
+        if is_large(nfa) {
+            let merged = nfa.merged().redirected(|state| state);
+            return Ok(self.gathered(merged.len(), merged.all_edges().collect()));
+        }
+        let nfa = self.directly(nfa)?.redirected(|state| state);
 
         // Where a path can never come back, it is enough that the words are the same, or more.
         let depths = nfa.components(|_| true);
@@ -151,9 +168,11 @@ impl Reducer<'_> {
             let moved = nfa.redirected(|state| stand_ins[state as usize]);
             return Ok(self.gathered(moved.len(), moved.all_edges().collect()));
         }
-        Ok(self.pruned(&nfa, |from, to, next, _, _| {
-            is_below(next, from) && words.holds(to, next) && !words.holds(next, to)
-        }))
+        Ok(self
+            .pruned(&nfa, |from, to, next, _, _| {
+                is_below(next, from) && words.holds(to, next) && !words.holds(next, to)
+            })
+            .redirected(|state| state))
     }
 
     /// No edge is taken where a better one can be.
@@ -170,8 +189,12 @@ impl Reducer<'_> {
             (from, (left, label.1), to)
         });
         let edges = edges.collect();
-        self.gathered(nfa.len(), edges).redirected(|state| state)
+        self.gathered(nfa.len(), edges)
     }
+}
+
+fn is_large(nfa: &Generalised) -> bool {
+    nfa.edge_count() > MOST_SIMULATED || nfa.len() > MOST_SIMULATED_STATES
 }
 
 /// Each component numbers its own conditions, without those that are met whenever another is. An edge

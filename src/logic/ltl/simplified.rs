@@ -253,6 +253,7 @@ impl<'a> Simplifier<'a> {
         let options = Vec::from_iter(self.conjuncts(!goal).into_iter().map(|option| !option));
         let simpler = options.iter().map(|&option| match self.shape(option) {
             Shape::Until(_, end) => end,
+            Shape::Next(operand) if self.is_eventual(!operand) => operand,
             Shape::Release(Wire::FALSE, kept) => {
                 let kept = !self.recurring(!kept);
                 !self.until(Wire::TRUE, !kept)
@@ -275,13 +276,10 @@ impl<'a> Simplifier<'a> {
         );
         let simpler = parts.iter().map(|&part| match self.shape(part) {
             Shape::Next(operand) if is_or => operand,
+            _ if is_or || parts.len() == 1 => part,
             // Each of these is in the end as good as true for ever, or false for ever.
-            Shape::Until(Wire::TRUE, _) if !is_or && parts.len() > 1 => {
-                !self.until(Wire::TRUE, !part)
-            }
-            Shape::Release(Wire::FALSE, _) if !is_or && parts.len() > 1 => {
-                self.until(Wire::TRUE, part)
-            }
+            _ if self.is_eventual(part) => !self.until(Wire::TRUE, !part),
+            _ if self.is_eventual(!part) => self.until(Wire::TRUE, part),
             _ => part,
         });
         let simpler = Vec::from_iter(simpler);
