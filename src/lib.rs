@@ -6,7 +6,7 @@
 //! - A [`LogChecker`] follows the many cases of a log, and a [`Repairer`] mends those that fail.
 //! - A [`Monitor`] watches a spec's properties step by step, and a [`LogMonitor`] over a log.
 //! - [`Flow::subset_of`] and its kin decide claims, each to a [`Decision`].
-//! - A [`Diagram`] draws it.
+//! - A [`Diagram`] draws it, and a [`Sampler`] makes traces of it.
 //!
 //! ```
 //! use flowexpr::{Flow, Limits};
@@ -39,6 +39,7 @@ mod monitor;
 mod prove;
 mod render;
 mod repair;
+mod sample;
 mod spec;
 mod syntax;
 mod trace;
@@ -55,8 +56,11 @@ pub use matching::{Matcher, Outcome, Place, Report, Tally, TraceOptions};
 pub use monitor::{
     Compliance, Evidence, LogMonitor, Monitor, Notice, Standing, Step, Value, Violation,
 };
-pub use prove::{Decision, Fault, Lengths, Method, Moment, Timeline, Verdict, Witness};
+pub use prove::{
+    Decision, Description, Fault, Lengths, Method, Moment, Timeline, Verdict, Witness,
+};
 pub use render::{Buchi, Diagram, DrawOptions, Export, Form, MonitorCode, Observer};
 pub use repair::{Edit, Repair, Repairer};
+pub use sample::Sampler;
 pub use spec::{Check, Loader, Measure, Property, Spec};
 pub use trace::Input;

@@ -85,7 +85,7 @@ pub fn run(scratch: &Path) {
         .filter_map(|line| line.split_once(" = always "))
         .map(|(head, past)| format!("{head} = always ({past} or previous not {past})\n"));
     let [one, thirty] =
-        [last.0, String::from_iter(first_only)].map(|spec| monitor(&spec, "holds: RespondGLB1000"));
+        [last.0, String::from_iter(first_only)].map(|spec| monitor(&spec, "holds: RespondBQR1000"));
     println!(
         "\nAll 30 at once take {thirty:.0} ms, and one alone {one:.0} ms: a ratio of {:.2}.",
         thirty / one

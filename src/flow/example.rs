@@ -11,10 +11,19 @@ const GLANCE: u64 = 5000;
 impl Stepper {
     /// False also if it would take long to tell.
     pub fn surely_has_word(&mut self, term: Term) -> bool {
+        self.glance_for_word(term) == Ok(true)
+    }
+
+    /// True also if it would take long to tell.
+    pub fn may_have_word(&mut self, term: Term) -> bool {
+        self.glance_for_word(term) != Ok(false)
+    }
+
+    fn glance_for_word(&mut self, term: Term) -> Result<bool, Limit> {
         let outer = self.budget.narrow(GLANCE);
         let has_word = self.has_word(term);
         self.budget.restore(outer);
-        has_word == Ok(true)
+        has_word
     }
 
     /// Appends a word of `term`, which must have one. Counts stay folded.

@@ -12,6 +12,7 @@ mod cyclic;
 mod effort;
 mod example;
 mod explicit;
+mod extent;
 mod languages;
 mod laws;
 mod lower;

@@ -40,13 +40,24 @@ impl Stepper {
         term: Term,
         known: &mut Map<Term, Arc<Needs>>,
     ) -> Result<Arc<Needs>, Limit> {
+        self.needs_of_letters(term, self.alphabet.len(), known)
+    }
+
+    /// The same, about only so many letters. With none, it is quick to find the length.
+    pub fn needs_of_letters(
+        &mut self,
+        term: Term,
+        size: usize,
+        known: &mut Map<Term, Arc<Needs>>,
+    ) -> Result<Arc<Needs>, Limit> {
         if let Some(needs) = known.get(&term) {
             return Ok(needs.clone());
         }
-        let (size, node) = (self.alphabet.len(), self.terms.node(term).clone());
+        let node = self.terms.node(term).clone();
         self.spend(1 + size / 16)?;
         let all = |range| Needs { shortest: 0, letters: vec![range; size] };
-        let mut of = |stepper: &mut Self, term| descend(|| stepper.needs(term, known));
+        let mut of =
+            |stepper: &mut Self, term| descend(|| stepper.needs_of_letters(term, size, known));
         let mut owed = |stepper: &mut Self, Loop { body, bounds, .. }: Loop, done: u64| {
             Ok(of(stepper, body)?.times(
                 bounds.min.saturating_sub(done),
@@ -57,12 +68,15 @@ impl Stepper {
             Node::Stop | Node::Done | Node::Act(_) => all([0, 0]),
             Node::Letter(letter) => {
                 let mut needs = Needs { shortest: 1, ..all([0, 0]) };
-                needs.letters[letter.index()] = [1, 1];
+                needs.letters.get_mut(letter.index()).into_iter().for_each(|own| *own = [1, 1]);
                 needs
             }
             Node::Class(class) => {
                 let once = |letter| [0, self.terms.classes[class].contains(letter).into()];
-                Needs { shortest: 1, letters: self.alphabet.letters().map(once).collect() }
+                Needs {
+                    shortest: 1,
+                    letters: self.alphabet.letters().take(size).map(once).collect(),
+                }
             }
             Node::Repeat(of, rounds) => owed(self, self.terms.loops[of], rounds.value(&[]))?,
             Node::Copies(copies) => {

@@ -1,11 +1,12 @@
 //! One trace, fed event by event.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::engine::{Engine, Position};
 use super::outcome::{Outcome, Standing};
 use super::tuning::Tuning;
-use crate::base::{Alphabet, EventSet, Letter, Limit, Limits, Progress, Word};
+use crate::base::{Alphabet, Event, EventSet, Letter, Limit, Limits, Progress, Word};
 use crate::flow::{Effort, Flow, alphabet_of, hides_a_sync, project};
 
 /// Fewer rounds of a block are quicker to walk.
@@ -239,6 +240,20 @@ impl Matcher {
             (Ok(engine), None | Some(Halt::Rejected)) => engine.expected(&mut self.position),
             _ => EventSet::all(),
         }
+    }
+
+    /// The events that the flow names.
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.alphabet.named().map(|(event, _)| event)
+    }
+
+    /// The counts and closures that are under way, each with the values that the trace leaves possible.
+    pub fn counters(&mut self) -> Vec<(String, RangeInclusive<u64>)> {
+        self.engine
+            .as_mut()
+            .ok()
+            .and_then(|engine| engine.counters(&self.position).ok())
+            .unwrap_or_default()
     }
 
     /// How the trace stands if it ends here. More events may follow all the same.

@@ -1,10 +1,35 @@
 //! Questions about a position: is it a word, is it a run, and what could come next.
 
+use std::ops::RangeInclusive;
+
 use super::engine::{Engine, Position};
 use super::learning::with_bases;
-use crate::base::{EventSet, Letter, LetterSet, Limit};
+use crate::base::{EventSet, Letter, LetterSet, Limit, OrderedMap};
+use crate::flow::Opening;
 
 impl Engine {
+    pub fn counters(
+        &mut self,
+        position: &Position,
+    ) -> Result<Vec<(String, RangeInclusive<u64>)>, Limit> {
+        let mut counters = Vec::new();
+        for part in 0..self.routing.part_count() {
+            let (terms, mut own) =
+                (self.frontier(position, part)?.terms, OrderedMap::<_, Vec<u64>>::default());
+            for &term in &terms {
+                let (shape, counts) = self.stepper.split(term, Opening::Above(0))?;
+                for (counter, count) in self.stepper.counters_of(shape).into_iter().zip(counts) {
+                    own.entry(self.stepper.name_of(counter)).or_default().push(count.value(&[]));
+                }
+            }
+            counters.extend(own.into_iter().filter_map(|(name, values)| {
+                let least = if values.len() < terms.len() { 0 } else { *values.iter().min()? };
+                Some((name, least..=*values.iter().max().filter(|&&most| most > 0)?))
+            }));
+        }
+        Ok(counters)
+    }
+
     pub fn is_accepting(&mut self, position: &Position) -> Result<bool, Limit> {
         let mut answer = Ok(true);
         for part in 0..self.routing.part_count() {

@@ -233,12 +233,24 @@ impl Monitor {
         } else if let Some(name) = absent.chain(unseen.map(|(name, _)| name.as_str())).next() {
             return Err(Diagnostic::new(format!("no step has the field `{name}`")));
         }
-        self.program.still_open(&mut self.trace, |property, step, open| {
-            self.standings[property].note_open(step, open, || None);
-        });
-        for standing in self.undecided.iter().map(|&number| &self.standings[number]) {
+        let standings = self.standings();
+        for standing in self.undecided.iter().map(|&number| &standings[number]) {
             notify(Notice::Decided(&standing.property, standing.compliance()));
         }
-        Ok(self.standings)
+        Ok(standings)
+    }
+
+    /// How each property would stand if the trace ended here.
+    pub fn standings(&mut self) -> Vec<Standing> {
+        let mut standings = self.standings.clone();
+        self.program.still_open(&mut self.trace, |property, step, open| {
+            standings[property].note_open(step, open, || None)
+        });
+        standings
+    }
+
+    /// The events and the Boolean fields that the properties name.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.vocabulary.names.iter().map(|name| name.as_str())
     }
 }

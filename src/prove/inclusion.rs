@@ -1,10 +1,8 @@
 //! `<=`, `==` and `refines`.
 
 use super::decision::{Decision, Fault, Verdict};
-use super::finding::Finding;
-use super::methods;
 use super::portfolio::Prover;
-use super::question::{Ending, Question, Relation};
+use super::question::{Question, Relation};
 use super::replay::Replay;
 use crate::flow::{Flow, Kind};
 
@@ -12,7 +10,7 @@ impl Prover {
     pub fn subset(&self, left: &Flow, right: &Flow) -> Decision {
         let decision = self.all_included(&[(left, right, Fault::WordOfLeft)]);
         let advice = "`<=` compares finished words only, and `refines` compares runs too";
-        match (decision.holds() && !left.facts().has_cycle).then(|| self.weakness(left)).flatten() {
+        match decision.holds().then(|| self.weakness(left)).flatten() {
             None => decision,
             Some(weakness) => {
                 Decision { note: Some(format!("the left side {weakness}; {advice}")), ..decision }
@@ -66,32 +64,5 @@ impl Prover {
             }
             in_doubt
         })
-    }
-
-    /// Why it says little that this flow is included in another, if a glance shows a reason.
-    fn weakness(&self, flow: &Flow) -> Option<&'static str> {
-        const EVENTLESS: &str = "has no word with an event in it";
-        const STUCK: &str = "can get stuck";
-        if let Kind::Automaton(listed) = flow.unnamed().kind() {
-            let seconds = listed
-                .nfa
-                .starts
-                .iter()
-                .flat_map(|&start| listed.nfa.edges_of(start))
-                .map(|edge| edge.1);
-            return (!listed.nfa.reachable_from(seconds).any(|state| listed.nfa.is_final(state)))
-                .then_some(EVENTLESS);
-        }
-        let only_empty =
-            Question { left: flow.clone(), right: Flow::empty(), relation: Relation::Within };
-        if matches!(methods::directed::words(&only_empty, &mut self.glance()), Ok(Finding::Holds)) {
-            return Some(EVENTLESS);
-        }
-        let is_stuck = flow.facts().may_get_stuck
-            && matches!(
-                methods::search::runs(flow, Ending::Doomed, &mut self.glance()),
-                Ok(Finding::Fails(_))
-            );
-        is_stuck.then_some(STUCK)
     }
 }

@@ -5,6 +5,7 @@
 //! witness.
 
 mod decision;
+mod description;
 mod doom;
 mod finding;
 mod inclusion;
@@ -21,10 +22,14 @@ mod temporal;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod vacuity;
 
 pub use decision::{Decision, Fault, Method, Verdict, Witness};
+pub use description::Description;
 pub use lengths::Lengths;
 pub use timeline::{Moment, Timeline};
+
+use std::time::Instant;
 
 use self::portfolio::Prover;
 use self::question::Ending;
@@ -93,24 +98,35 @@ impl Check {
     }
 
     fn decide_with(&self, prover: &Prover) -> Decision {
-        let decision = match &self.claim {
-            Claim::In(word, flow) => membership::contains(flow, word, prover),
-            Claim::Subset(left, right) => prover.subset(left, right),
-            Claim::Equal(left, right) => prover.equal(left, right),
-            Claim::Refines(left, right) => prover.refines(left, right),
-            Claim::Never(flow, piece) => prover.never(flow, piece, &self.fluents),
-            Claim::DeadlockFree(flow) => prover.progresses(flow, Ending::Stuck, &self.fluents),
-            Claim::CanFinish(flow) => prover.progresses(flow, Ending::Doomed, &self.fluents),
-            Claim::Models(model, formula) => prover.models(model, formula),
-            Claim::Satisfies(flow, formula, tick) => match Invariant::of(formula) {
-                Some(invariant) => prover.always(flow, &invariant),
-                None => prover.satisfies(flow, formula, tick.as_ref()),
-            },
-        };
+        let started = Instant::now();
+        let mut decision = prover.decide(&self.claim, &self.fluents);
+        if decision.holds() && decision.note.is_none() {
+            decision.note = prover.vacuity(&self.claim, started.elapsed());
+        }
         match (self.is_negated, decision.verdict) {
             (true, Verdict::Holds) => Decision { verdict: Verdict::Fails, ..decision },
             (true, Verdict::Fails) => Decision { verdict: Verdict::Holds, ..decision },
             _ => decision,
+        }
+    }
+}
+
+impl Prover {
+    /// A run shows the fluents of `shown`, where the claim has no formula.
+    fn decide(&self, claim: &Claim, shown: &Invariant) -> Decision {
+        match claim {
+            Claim::In(word, flow) => membership::contains(flow, word, self),
+            Claim::Subset(left, right) => self.subset(left, right),
+            Claim::Equal(left, right) => self.equal(left, right),
+            Claim::Refines(left, right) => self.refines(left, right),
+            Claim::Never(flow, piece) => self.never(flow, piece, shown),
+            Claim::DeadlockFree(flow) => self.progresses(flow, Ending::Stuck, shown),
+            Claim::CanFinish(flow) => self.progresses(flow, Ending::Doomed, shown),
+            Claim::Models(model, formula) => self.models(model, formula),
+            Claim::Satisfies(flow, formula, tick) => match Invariant::of(formula) {
+                Some(invariant) => self.always(flow, &invariant),
+                None => self.satisfies(flow, formula, tick.as_ref()),
+            },
         }
     }
 }

@@ -15,6 +15,13 @@ or .dot automaton, a process tree (.ptml, or pm4py's text), a /regex/ over chara
 
 Exit status: 0 holds or accepted; 1 fails, rejected, incomplete or pending; 2 bad input; 3 unknown.";
 
+pub const STEP_HELP: &str = "\
+Each line of input has events. For properties it is one step: the names that are true, fields as
+speed=35, and a time in seconds as @1.5.
+
+:undo takes back the last line, :reset starts again, and :quit ends. The colon may be left out if
+the spec has no such event.";
+
 /// Match traces, prove inclusion and safety, and draw automata, with Shaw's flow expressions
 #[derive(Parser)]
 #[command(version, after_help = AFTER_HELP)]
@@ -49,10 +56,57 @@ pub enum Command {
     /// Write a flow or a property as an automaton, an expression, a monitor or an observer
     #[command(after_help = AFTER_HELP)]
     Export(Export),
+    /// Make traces of a spec, one to a line: the shortest, unless an option asks for others
+    #[command(after_help = AFTER_HELP)]
+    Sample(Sample),
+    /// Walk a spec, or the properties of a file, by hand
+    #[command(after_help = STEP_HELP)]
+    Step {
+        /// A SPEC, or a file with properties
+        spec: String,
+    },
+    /// Describe a spec: its events, its size, and its shortest word
+    #[command(after_help = AFTER_HELP)]
+    Info {
+        /// What to describe
+        spec: String,
+    },
     /// Find the shortest and the longest stretch of a run that meets a duration formula
     Measure(Measure),
     /// Translate LTL, in the syntax of Spot, to Büchi automata in HOA
     Ltl(Ltl),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+}
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("kind"))]
+pub struct Sample {
+    /// What the traces are of
+    pub spec: String,
+    /// The shortest words [default]
+    #[arg(long, group = "kind")]
+    pub shortest: bool,
+    /// Random words of exactly this many events
+    #[arg(long, value_name = "EVENTS", group = "kind")]
+    pub length: Option<u64>,
+    /// A few words that between them take every transition
+    #[arg(long, group = "kind", conflicts_with = "count")]
+    pub cover: bool,
+    /// Traces that the spec rejects, each one edit from a word
+    #[arg(long, group = "kind", alias = "near-miss")]
+    pub near_misses: bool,
+    /// How many
+    #[arg(short = 'n', long, value_name = "NUMBER", default_value = "10")]
+    pub count: NonZero<usize>,
+    /// The same seed gives the same traces
+    #[arg(long, value_name = "NUMBER", default_value_t = 0)]
+    pub seed: u64,
+    /// Runs, which need not be finished, in place of words
+    #[arg(long)]
+    pub prefix: bool,
 }
 
 #[derive(Args)]

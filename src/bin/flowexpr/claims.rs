@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use flowexpr::{Check, Decision, Diagnostic, Flow, Timeline, Verdict};
+use flowexpr::{Check, Decision, Diagnostic, Flow, Timeline, Verdict, Witness};
 use indicatif::HumanCount;
 
 use crate::args::{Common, Pair};
@@ -104,19 +104,25 @@ fn account(decision: &Decision) -> String {
     methods.chain(is_worth_saying.then_some(states.as_str())).collect::<Vec<_>>().join(", ")
 }
 
+pub fn spelled(witness: &Witness) -> String {
+    match &witness.cycle {
+        None => witness.word.to_string(),
+        Some(cycle) if witness.word.is_empty() => format!("({cycle})^ω"),
+        Some(cycle) => format!("{} ({cycle})^ω", witness.word),
+    }
+}
+
 fn explain(out: &mut impl Write, decision: &Decision) -> io::Result<()> {
     if let Verdict::Unknown(limit) = decision.verdict {
         writeln!(out, "    {limit}")?;
     }
     if let Some(witness) = &decision.witness {
-        let doubt = if witness.is_shortest { "" } else { " (a shorter one may exist)" };
-        match &witness.cycle {
-            None => writeln!(out, "    {}{doubt}: {}", witness.fault, witness.word)?,
-            Some(cycle) if witness.word.is_empty() => {
-                writeln!(out, "    {}: ({cycle})^ω", witness.fault)?
-            }
-            Some(cycle) => writeln!(out, "    {}: {} ({cycle})^ω", witness.fault, witness.word)?,
-        }
+        let doubt = if witness.is_shortest || witness.cycle.is_some() {
+            ""
+        } else {
+            " (a shorter one may exist)"
+        };
+        writeln!(out, "    {}{doubt}: {}", witness.fault, spelled(witness))?;
         if let Some(timeline) =
             witness.timeline.as_ref().filter(|timeline| !timeline.moments.is_empty())
         {

@@ -21,12 +21,12 @@ fn names(events: &[Event]) -> impl Iterator<Item = &str> {
 
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
-enum Stretch {
+pub enum Stretch {
     Event(String),
     Folded { events: Vec<String>, times: u64 },
 }
 
-fn stretches(word: &Word) -> Vec<Stretch> {
+pub fn stretches(word: &Word) -> Vec<Stretch> {
     if word.len() <= LONGEST_UNFOLDED {
         return word.events().map(|event| Stretch::Event(event.as_str().into())).collect();
     }

@@ -2,11 +2,13 @@
 
 mod args;
 mod claims;
+mod describing;
 mod drawing;
 mod exporting;
 mod inputs;
 mod json;
 mod judged;
+mod manual;
 mod markup;
 mod measuring;
 mod memory;
@@ -14,11 +16,14 @@ mod monitoring;
 mod output;
 mod page;
 mod printer;
+mod sampling;
 mod schedule;
 mod specs;
+mod stepping;
 mod summary;
 mod traces;
 mod translating;
+mod walks;
 
 use std::process::ExitCode;
 
@@ -38,6 +43,11 @@ fn main() -> ExitCode {
         Command::Monitor(arguments) => monitoring::run(&arguments, &common),
         Command::Export(arguments) => exporting::run(&arguments, &common),
         Command::Measure(arguments) => measuring::run(&arguments, &common),
+        Command::Sample(arguments) => sampling::run(&arguments, &common),
+        Command::Step { spec } => stepping::run(&spec, &common),
+        Command::Info { spec } => describing::run(&spec, &common),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::man(),
         Command::Ltl(arguments) => translating::run(&arguments, &common),
         Command::Draw(arguments) => drawing::run(&arguments, &common),
     };

@@ -15,10 +15,10 @@ use crate::base::Limit;
 use crate::logic::{Breaking, Formula, Part, read_bits};
 use paths::Path;
 
-const FIRST_ROUND: u64 = 100_000;
+const FIRST_ROUND: u64 = 16_000;
 const GROWTH: u64 = 6;
 /// Unless a timeout was asked for, what may have no end is given up after this many rounds.
-const ROUNDS: u32 = 4;
+const ROUNDS: u32 = 5;
 
 /// A formula with each largest part that is about one state as a numbered proposition.
 pub(super) struct Question<'a> {
@@ -66,7 +66,7 @@ impl Prover {
                 Verdict::Unknown(Limit::Unbounded | Limit::Overflow | Limit::Memory(_))
             );
             let proved = (may_go_on && !is_last)
-                .then(|| self.by_arithmetic(question, &mut most_rounds, 4 * work))
+                .then(|| self.by_arithmetic(question, &mut most_rounds, 6 * work))
                 .flatten();
             match proved {
                 Some(proved) => return Decision { explored, ..proved },
