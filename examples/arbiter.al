@@ -4,21 +4,20 @@
 const first = 5;
 const others = 10;
 
-module cell(place, lower_request, cycles)
-  imported enum token {1, 2, 3, 4, 5};
-  input boolean req;
-  boolean waiting;
-  initial: !waiting;
-  let claims = waiting and token = place;
-  let ack = req and (claims or (!claimed and !lower_request));
-  cell: waiting' = (req and (waiting or token = place));
-  spec: AG dc{ [] ([[req]] && slen >= cycles - 1 => <> <ack>) };
-endmodule
-
 module arbiter
-  exported enum token {1, 2, 3, 4, 5};
+  enum token {1, 2, 3, 4, 5};
   initial: token = 1;
   let claimed = c1.claims or c2.claims or c3.claims or c4.claims or c5.claims;
+
+  module cell(place, lower_request, cycles)
+    input boolean req;
+    boolean waiting = false;
+    let claims = waiting and token = place;
+    let ack = req and (claims or (!claimed and !lower_request));
+    cell: waiting' = (req and (waiting or token = place));
+    spec: AG dc{ [] ([[req]] && slen >= cycles - 1 => <> <ack>) };
+  endmodule
+
   module c1 = cell(1, false, first),
          c2 = cell(2, c1.req, others),
          c3 = cell(3, (c1.req or c2.req), others),

@@ -45,7 +45,9 @@ fn inclusion_counts_endless_words() {
         agrees(&format!("{} <= {}", left.text, right.text), |word| {
             left.accepts(word) && !right.accepts(word)
         });
-        agrees(&format!("{0} <= {1} | ({0} \\ {1})", left.text, more.text), |_| false);
+        agrees(&format!("{} \\ {} <= {}", left.text, more.text, right.text), |word| {
+            left.accepts(word) && !more.accepts(word) && !right.accepts(word)
+        });
         agrees(&format!("{} & {} <= []", left.text, "[a b c]* [a b]^ω"), |word| {
             left.accepts(word) && !word.1.is_empty() && !word.1.contains(&2)
         });

@@ -7,6 +7,7 @@ mod reference;
 mod support;
 mod temporal;
 
+mod book;
 mod cases;
 mod claims;
 mod closures;
@@ -23,4 +24,6 @@ mod monitor_command;
 mod monitors;
 mod published;
 mod regex_oracle;
+mod robustness;
+mod samples;
 mod streaming;

@@ -24,7 +24,7 @@ fn example(name: &str) -> String {
 fn each_example_holds_and_fails_with_a_seeded_bug() {
     let bugs = [
         ("producer_consumer", "count < size and", "count <= size and"),
-        ("producer_consumer_modular", "consumed' = consumed + 1", "consumed' = produced"),
+        ("producer_consumer_modular", "consumed' = consumed + 1", "consumed' = count"),
         ("bakery", "mine' = theirs + 1", "mine' = theirs"),
         ("ticket", "number <= served", "number <= served + 1"),
         (
@@ -90,6 +90,36 @@ fn the_three_states_of_the_lecture() {
         ["0", "2"]
     );
     assert_eq!(verdicts(&model("true")), [Verdict::Holds]);
+}
+
+#[test]
+fn a_name_means_what_it_does_where_it_is_written() {
+    let models = [
+        "module m let hit = false; m: cell; module cell boolean hit = false; cell: hit'; spec: always !hit endmodule endmodule",
+        "module cell(go) boolean hit = false; let ready = false; cell: go and hit' endmodule
+         module m let ready = true; module c = cell(ready); m: c; spec: always !c.hit endmodule",
+        "module m enum id {0, 1}; initial: id = 0; module c = cell(1); m: c; spec: always !hit;
+           module cell(id) boolean hit = false; cell: id = 1 and hit' endmodule endmodule",
+        "module cell(left) integer v = 0; cell: v' = left + 1 endmodule
+         module m module a = cell(b.v), b = cell(a.v); m: a | b; spec: always a.v < 3 endmodule",
+    ];
+    models.iter().for_each(|model| assert_eq!(verdicts(model), [Verdict::Fails], "{model}"));
+}
+
+#[test]
+fn a_statechart_stutters_only_where_no_arc_applies() {
+    let model =
+        "module m input boolean go; statechart m A { a, b, c, d { X { x, y } & Y { v, w } } }
+        t1: a -> b; t2: b -> c when @T(go); t3: x -> y; t4: v -> w; endstatechart
+        spec: AX A.b; spec: AG EF A = c; spec: AG EX true endmodule";
+    assert_eq!(verdicts(model), [Verdict::Holds; 3]);
+}
+
+#[test]
+fn what_can_be_reached_is_decided_with_no_end_of_states() {
+    let model =
+        "module m integer x = 0; m: x' = x + 2; spec: EF x = 1000000; spec: EF x = 7 endmodule";
+    assert_eq!(verdicts(model), [Verdict::Holds, Verdict::Fails]);
 }
 
 #[test]
@@ -180,6 +210,11 @@ fn mistakes_are_refused() {
         ("m: k; module k imported integer x; k: x' = 1 endmodule", "another module"),
         ("m: k; module k imported integer z; k: z > 0 endmodule", "no module exports"),
         ("m: k; module k shared boolean x; k: x' endmodule", "another type"),
+        ("m: b' = b and x > 0", "reads two ways"),
+        ("m: b'; module k boolean z; k: z'; spec: always z endmodule", "no model has an instance"),
+        ("m: k endmodule module k k: x' = 1", "`shared` or `imported`"),
+        ("m: b' endmodule const x = 1; module k k: true", "a const too"),
+        ("m: x' = 2x", "2 * x"),
         ("m: k() | k(); spec: always z; module k boolean z; k: z' endmodule", "k.1.z"),
     ];
     for (items, cause) in cases {

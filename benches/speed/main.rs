@@ -13,11 +13,12 @@ mod operators;
 mod parsers;
 mod process;
 mod regular;
+mod scaling;
 mod traces;
 
 type Group = fn(&std::path::Path);
 
-const GROUPS: [(&str, Group); 8] = [
+const GROUPS: [(&str, Group); 9] = [
     ("regular", regular::run),
     ("operators", operators::run),
     ("logs", logs::run),
@@ -26,6 +27,7 @@ const GROUPS: [(&str, Group); 8] = [
     ("inclusion", inclusion::run),
     ("ltl", ltl::run),
     ("models", models::run),
+    ("scaling", scaling::run),
 ];
 
 fn main() {

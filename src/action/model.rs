@@ -80,7 +80,8 @@ pub(crate) enum Composition {
     /// With the number of its event.
     Basic(usize, Predicate),
     Any(Vec<Action>),
-    Together(Vec<Action>),
+    /// With whether it stutters where every operand is disabled.
+    Together(Vec<Action>, bool),
 }
 
 impl Action {
@@ -91,10 +92,15 @@ impl Action {
     /// The grouping of `&` means nothing.
     pub fn together(parts: Vec<Self>) -> Self {
         let flat = parts.into_iter().flat_map(|part| match part.composition {
-            Composition::Together(inner) => inner,
+            Composition::Together(inner, true) => inner,
             _ => vec![part],
         });
-        Self::over(Composition::Together, flat.collect())
+        Self::over(|parts| Composition::Together(parts, true), flat.collect())
+    }
+
+    /// The regions within a state of a statechart.
+    pub fn regions(parts: Vec<Self>) -> Self {
+        Self::over(|parts| Composition::Together(parts, false), parts)
     }
 
     fn over(compose: fn(Vec<Self>) -> Composition, parts: Vec<Self>) -> Self {
@@ -117,6 +123,10 @@ pub(crate) struct Model {
 impl Model {
     /// What a step is called in which no action moves.
     pub const STUTTER: &str = "(stutter)";
+
+    pub fn has_integers(&self) -> bool {
+        self.variables.iter().any(Variable::is_integer)
+    }
 
     /// The event of a step in which these actions move.
     pub fn event(&self, actions: &[usize]) -> Event {

@@ -86,7 +86,7 @@ impl Model {
                 descend(|| self.act(option, case.clone(), out, budget))?;
                 keep(out, first, action.writes.difference(&option.writes).copied())
             }),
-            Composition::Together(parts) => {
+            Composition::Together(parts, may_stutter) => {
                 // Each case, with the parts that are disabled in it.
                 let mut groups = vec![(vec![case], Vec::new())];
                 for (number, part) in parts.iter().enumerate() {
@@ -96,7 +96,7 @@ impl Model {
                     }
                     groups.retain(|group| !group.0.is_empty());
                 }
-                for (cases, resting) in groups {
+                for (cases, resting) in groups.into_iter().filter(|group| *may_stutter || group.1.len() < parts.len()) {
                     let (first, moved) = (out.len(), parts.iter().enumerate().filter(|part| !resting.contains(&part.0)));
                     out.extend(cases);
                     if !resting.is_empty() {

@@ -28,7 +28,7 @@ pub(crate) use pipeline::Pipeline;
 pub(crate) use prefetch::prefetch;
 pub use progress::Progress;
 pub(crate) use quoting::{delimited_len, quoted_len, unquote};
-pub(crate) use source::{Source, Span, decode};
+pub(crate) use source::{LARGEST_FILE, Source, Span, decode, read_whole};
 pub use word::Word;
 pub(crate) use xml::{Tag, attribute, read_xml};
 

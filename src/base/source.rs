@@ -1,6 +1,6 @@
 //! Spec text, and places in it.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::ops::Range;
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
@@ -47,4 +47,17 @@ impl Span {
 /// The bytes as UTF-8 with no byte-order mark. Bytes with no mark pass through unchecked.
 pub(crate) fn decode<R: Read>(bytes: R) -> DecodeReaderBytes<R, Vec<u8>> {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
+/// The most that is held of a file that is not streamed, once it is unzipped and decoded.
+pub(crate) const LARGEST_FILE: u64 = 256 << 20;
+
+pub(crate) fn read_whole(source: impl Read) -> io::Result<String> {
+    let mut source = source.take(LARGEST_FILE);
+    let text = io::read_to_string(&mut source);
+    if source.limit() == 0 {
+        Err(io::Error::other(format!("such a file may have {} MiB at most", LARGEST_FILE >> 20)))
+    } else {
+        text
+    }
 }

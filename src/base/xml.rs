@@ -7,6 +7,9 @@ use quick_xml::encoding::DecodingReader;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
+const LONGEST: u64 = 16 << 20;
+const DEEPEST: usize = 1000;
+
 pub(crate) enum Tag<'a> {
     /// With whether it closes itself.
     Open(BytesStart<'a>, bool),
@@ -18,12 +21,21 @@ pub(crate) fn read_xml<E: From<String>>(
     source: impl Read,
     mut visit: impl FnMut(Tag, u64, usize) -> Result<(), E>,
 ) -> Result<(), (u64, E)> {
-    let mut reader =
-        Reader::from_reader(DecodingReader::new(BufReader::with_capacity(1 << 16, source)));
+    let mut reader = Reader::from_reader(
+        DecodingReader::new(BufReader::with_capacity(1 << 16, source)).take(LONGEST),
+    );
     let (mut buffer, mut line, mut depth, mut has_root) = (Vec::new(), 1, 0, false);
     loop {
         let fail = |cause: String| (line, E::from(cause));
-        let visited = match reader.read_event_into(&mut buffer).map_err(|e| fail(e.to_string()))? {
+        reader.get_mut().set_limit(LONGEST);
+        let event = reader.read_event_into(&mut buffer);
+        if reader.get_ref().limit() == 0 || depth > DEEPEST {
+            return Err(fail(format!(
+                "XML may nest {DEEPEST} deep, with {} MiB in one tag or text",
+                LONGEST >> 20
+            )));
+        }
+        let visited = match event.map_err(|e| fail(e.to_string()))? {
             Event::Start(tag) => {
                 (depth, has_root) = (depth + 1, true);
                 visit(Tag::Open(tag, false), line, depth - 1)
@@ -36,7 +48,9 @@ pub(crate) fn read_xml<E: From<String>>(
             Event::Decl(declaration) => {
                 // A byte-order mark has been dealt with, and overrules the declaration.
                 let declared = declaration.encoder().filter(|each| each.is_ascii_compatible());
-                declared.into_iter().for_each(|encoding| reader.get_mut().set_encoding(encoding));
+                declared
+                    .into_iter()
+                    .for_each(|encoding| reader.get_mut().get_mut().set_encoding(encoding));
                 Ok(())
             }
             Event::Eof if depth == 0 && has_root => return Ok(()),

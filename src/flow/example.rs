@@ -11,16 +11,11 @@ const GLANCE: u64 = 5000;
 impl Stepper {
     /// False also if it would take long to tell.
     pub fn surely_has_word(&mut self, term: Term) -> bool {
-        self.glance_for_word(term) == Ok(true)
+        self.has_word_within(term, GLANCE) == Ok(true)
     }
 
-    /// True also if it would take long to tell.
-    pub fn may_have_word(&mut self, term: Term) -> bool {
-        self.glance_for_word(term) != Ok(false)
-    }
-
-    fn glance_for_word(&mut self, term: Term) -> Result<bool, Limit> {
-        let outer = self.budget.narrow(GLANCE);
+    pub fn has_word_within(&mut self, term: Term, work: u64) -> Result<bool, Limit> {
+        let outer = self.budget.narrow(work);
         let has_word = self.has_word(term);
         self.budget.restore(outer);
         has_word

@@ -11,13 +11,18 @@ use crate::base::{Alphabet, Limit, Limits};
 
 impl Flow {
     /// `self & other`, or `self \ other`, with their endless words.
-    pub(crate) fn within_or_without(self, other: Self, is_within: bool) -> Result<Self, Limit> {
+    pub(crate) fn within_or_without(
+        self,
+        other: Self,
+        is_within: bool,
+        limits: Limits,
+    ) -> Result<Self, Limit> {
         let finite =
             if is_within { self.finite() & other.finite() } else { self.finite() - other.finite() };
         if !self.facts().has_cycle || (is_within && !other.facts().has_cycle) {
             return Ok(finite);
         }
-        let (alphabet, limits) = (alphabet_of(&[&self, &other], &[]), Limits::default());
+        let (alphabet, limits) = (alphabet_of(&[&self, &other], &[]), limits.starting_now());
         let (mut words, buchi) =
             (Words::new(&self, alphabet.clone(), limits)?, Words::buchi(&other, alphabet, limits)?);
         Ok(finite
@@ -29,11 +34,11 @@ impl Flow {
     }
 
     /// `prefix(self)`, with the prefixes of its endless words.
-    pub(crate) fn all_prefixes(self) -> Result<Self, Limit> {
+    pub(crate) fn all_prefixes(self, limits: Limits) -> Result<Self, Limit> {
         if !self.facts().has_cycle {
             return Ok(self.prefixes());
         }
-        let mut words = Words::new(&self, alphabet_of(&[&self], &[]), Limits::default())?;
+        let mut words = Words::new(&self, alphabet_of(&[&self], &[]), limits.starting_now())?;
         let prefixes = words
             .listed()?
             .promises()

@@ -6,7 +6,7 @@
 
 use super::mentions::{Ownership, Resource, resources_of};
 use super::tree::{Flow, Kind};
-use crate::base::{Event, EventSet, Map, OrderedMap};
+use crate::base::{Event, EventSet, Map, OrderedMap, Set};
 
 #[derive(Clone)]
 pub(crate) struct Part {
@@ -16,6 +16,7 @@ pub(crate) struct Part {
 
 /// Definitions that each use the last one twice stand for more parts than could be listed.
 const MOST_PARTS: usize = 1 << 20;
+const MOST_REPEATS: usize = 2000;
 
 /// At least one part.
 pub(crate) fn parts_of(flow: &Flow) -> Vec<Part> {
@@ -42,9 +43,14 @@ pub(crate) fn parts_of(flow: &Flow) -> Vec<Part> {
 /// The operands of a shuffle, and of the shuffles directly within it.
 pub(crate) fn shuffled_operands(shuffle: &Flow) -> Vec<&Flow> {
     let (mut operands, mut pending) = (Vec::new(), vec![shuffle]);
+    let (mut seen, mut repeats) = (Set::default(), 0);
     while let Some(flow) = pending.pop() {
         match flow.unnamed().kind() {
-            Kind::Shuffle(inner) if operands.len() <= MOST_PARTS => {
+            Kind::Shuffle(inner) if seen.insert(flow.unnamed().identity()) => {
+                pending.extend(inner.iter().rev())
+            }
+            Kind::Shuffle(inner) if repeats < MOST_REPEATS => {
+                repeats += inner.len();
                 pending.extend(inner.iter().rev())
             }
             _ => operands.push(flow),

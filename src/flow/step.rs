@@ -229,7 +229,14 @@ impl Stepper {
                 });
             }
         }
-        for step in if asks_right { self.inner_moves(right, on)? } else { Moves::new() } {
+        // Under `&` every event moves both sides, and listing those of a wildcard would take long.
+        let wires = &self.terms.wirings[wiring];
+        let alone = if wires.is_joint && on == On::Any && wires.left == LetterSet::all() {
+            On::Silent
+        } else {
+            on
+        };
+        for step in if asks_right { self.inner_moves(right, alone)? } else { Moves::new() } {
             if shared_letter(self, &step).is_none() {
                 moves.push(step.to(self.terms.parallel(left, step.target, wiring)));
             }

@@ -1,9 +1,12 @@
 //! Connectives over linear constraints, as a union of polyhedra.
 
 use super::formula::Logic;
-use crate::arith::{Constraint, Linear, Polyhedron};
+use crate::arith::{Constraint, Linear, Polyhedron, Solver};
 use crate::base::{Budget, Limit, descend};
 use crate::syntax::ast::Comparison;
+
+/// Of more cases than this, the empty ones are dropped before they multiply.
+const FEW: usize = 8;
 
 type Cases = Result<Vec<Polyhedron>, Limit>;
 
@@ -51,10 +54,14 @@ fn both(
 ) -> Result<Vec<Polyhedron>, Limit> {
     budget.spend(1 + left.len() * right.len())?;
     budget.hold(1000 * left.len() * right.len())?;
-    Ok(left
-        .iter()
-        .flat_map(|one| right.iter().map(move |other| [&one[..], other].concat()))
-        .collect())
+    let pairs =
+        left.iter().flat_map(|one| right.iter().map(move |other| [&one[..], other].concat()));
+    if left.len() * right.len() <= FEW {
+        return Ok(pairs.collect());
+    }
+    let mut if_possible =
+        |own: Polyhedron| Ok(Solver::default().assuming(&own, budget)?.point(budget)?.map(|_| own));
+    pairs.filter_map(|own| if_possible(own).transpose()).collect()
 }
 
 /// Where `difference`, compared with zero, gives this truth value.

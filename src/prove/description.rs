@@ -3,7 +3,7 @@
 use super::decision::{Verdict, Witness};
 use crate::automaton::Watching;
 use crate::base::{Event, Limits};
-use crate::flow::{Flow, Stepper, View, alphabet_of};
+use crate::flow::{Flow, Ownership, Stepper, View, alphabet_of};
 
 /// The most states, and the most work, for the minimal automaton.
 const MOST_STATES: usize = 200_000;
@@ -39,6 +39,7 @@ pub struct Description {
 impl Flow {
     /// Works out its [`Description`].
     pub fn describe(&self, limits: Limits) -> Description {
+        let (limits, owned) = (limits.starting_now(), Ownership::default().of(self));
         let (emptiness, alphabet) =
             (self.subset_of(&Self::nothing(), limits), alphabet_of(&[self], &[]));
         let listed = if self.facts().has_cycle { self.clone().runs() } else { self.clone() };
@@ -59,7 +60,11 @@ impl Flow {
         });
         let is_endless = emptiness.witness.as_ref().is_some_and(|witness| witness.cycle.is_some());
         Description {
-            events: alphabet.named().map(|(event, _)| event.clone()).collect(),
+            events: if owned.is_complement() {
+                alphabet.named().map(|(event, _)| event.clone()).collect()
+            } else {
+                owned.listed().to_vec()
+            },
             has_wildcard: self.facts().has_wildcard,
             size: self.size(),
             states: dfa.map(|dfa| dfa.len()),

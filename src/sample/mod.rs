@@ -16,6 +16,9 @@ use crate::flow::{Flow, Needs, Stepper, Term, View, alphabet_of};
 /// The most events in one trace.
 const LONGEST: u64 = 10_000_000;
 
+const PATIENCE: u64 = 3_000_000;
+const GIVING_UP: u64 = 1000;
+
 /// Makes traces of a flow. Those of a cyclic flow are its runs, since its words have no end.
 ///
 /// ```
@@ -68,6 +71,8 @@ struct Walk {
     subsets: Subsets<Stepper>,
     start: Subset<Term>,
     needs: Map<Term, Arc<Needs>>,
+    /// The work that may still be wasted on asking whether a state is a dead end.
+    patience: u64,
 }
 
 impl Walk {
@@ -75,7 +80,12 @@ impl Walk {
         let mut stepper = Stepper::new(alphabet_of(&[flow], &[]), limits);
         let (start, mut subsets) =
             (stepper.lower(&[flow], View::Words)?, Subsets::new(stepper, Watching::Events));
-        Ok(Self { start: subsets.subset(start)?, subsets, needs: Map::default() })
+        Ok(Self {
+            start: subsets.subset(start)?,
+            subsets,
+            needs: Map::default(),
+            patience: if flow.facts().may_get_stuck { PATIENCE } else { 0 },
+        })
     }
 
     /// No word from here is shorter; `None` if there surely is none.
@@ -83,7 +93,17 @@ impl Walk {
         let mut fewest = None;
         for term in self.subsets.members(subset).to_vec() {
             let stepper = &mut self.subsets.inner;
-            if stepper.may_have_word(term) {
+            let before = stepper.budget.work();
+            let has_word = if self.patience == 0 {
+                Ok(!stepper.is_stop(term))
+            } else {
+                stepper.has_word_within(term, self.patience)
+            };
+            if has_word.is_err() {
+                self.patience =
+                    self.patience.saturating_sub(GIVING_UP + stepper.budget.work() - before);
+            }
+            if has_word != Ok(false) {
                 let own = u64::from(stepper.needs_of_letters(term, 0, &mut self.needs)?.shortest);
                 fewest = Some(own.min(fewest.unwrap_or(own)));
             }

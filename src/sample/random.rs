@@ -2,13 +2,16 @@
 
 use fastrand::Rng;
 
-use super::{Sampler, Walk, refuse_length};
+use super::{Sampler, Walk, refuse_length, word_of};
 use crate::automaton::{Automaton, On, Subset};
-use crate::base::{Diagnostic, Letter, Limit, Set, Word};
+use crate::base::{Diagnostic, Event, Letter, Limit, OrderedSet, Set, Word};
 use crate::flow::Term;
 
 /// So many letters are tried blindly before all the edges of a state are listed, which costs much in a wide shuffle.
 const BLIND_TRIES: usize = 8;
+
+/// After so many words in a row that are not new, there seem to be no more.
+const MOST_REPEATS: usize = 30;
 
 /// States, each with a number of events in which it cannot finish.
 type Failures = Set<(Subset<Term>, u64)>;
@@ -54,7 +57,7 @@ impl Walk {
         length: u64,
         failures: &mut Failures,
         random: &mut Rng,
-    ) -> Result<Option<Word>, Limit> {
+    ) -> Result<Option<Vec<Event>>, Limit> {
         let mut path: Vec<(Letter, Subset<Term>)> = Vec::new();
         loop {
             let (here, left) =
@@ -88,7 +91,7 @@ impl Walk {
 }
 
 impl Sampler {
-    /// `count` words of exactly `length` events, or none if the flow has no such word. They may repeat.
+    /// Up to `count` different words of exactly `length` events. There are none only if the flow has no such word.
     ///
     /// # Errors
     ///
@@ -98,8 +101,11 @@ impl Sampler {
         let (mut walk, mut failures, mut random) =
             (Walk::new(&self.flow, self.limits)?, Failures::default(), self.generator());
         walk.subsets.budget().hold(count.saturating_mul(100 + 16 * length as usize))?;
-        Ok((0..count)
-            .map_while(|_| walk.word(length, &mut failures, &mut random).transpose())
-            .collect::<Result<_, _>>()?)
+        let (mut words, mut repeats) = (OrderedSet::default(), 0);
+        while words.len() < count && repeats < MOST_REPEATS {
+            let Some(word) = walk.word(length, &mut failures, &mut random)? else { break };
+            repeats = if words.insert(word) { 0 } else { repeats + 1 };
+        }
+        Ok(words.iter().map(|word| word_of(word)).collect())
     }
 }

@@ -7,13 +7,15 @@ use std::sync::Arc;
 use super::claims::Check;
 use super::events::{EventLog, Role};
 use super::flows::{Instance, OpenMachine};
-use super::instances::Instances;
 use super::program::{Place, Program};
 use super::properties::Property;
 use super::rules::Rules;
+use super::scopes::Instances;
 use super::spelling::suggestion;
 use crate::action::Model;
-use crate::base::{Diagnostic, Event, Map, OrderedMap, OrderedSet, Source, Span, grouped, joined};
+use crate::base::{
+    Diagnostic, Event, Map, OrderedMap, OrderedSet, Set, Source, Span, grouped, joined,
+};
 use crate::flow::Flow;
 use crate::syntax::ast::{ExprKind, Ident, Statement};
 use crate::syntax::{Dialect, FlowNames, parse_expression};
@@ -116,12 +118,16 @@ impl<'p> Elaborator<'p> {
             elaborator = Self::new(program, Some(elaborator.events.named))?;
             checks = elaborator.statements()?;
         }
-        let mut models = OrderedMap::default();
+        let (mut models, mut instantiated) = (OrderedMap::default(), Set::default());
         for root in program.models() {
             let (model, specs) = elaborator.in_module(Program::ROOT, |own| own.model(root))?;
             models.insert(root.name.value.clone(), model);
+            instantiated.extend(
+                elaborator.model.all.iter().map(|instance| std::ptr::from_ref(instance.module)),
+            );
             checks.extend(specs);
         }
+        elaborator.in_module(Program::ROOT, |own| own.refuse_unchecked_specs(&instantiated))?;
         let properties = elaborator.finish_properties();
         let of_syntax = program.modules.iter().flat_map(|module| module.warnings.clone());
         let warnings =

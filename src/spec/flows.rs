@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::elaborator::{Elaborating, Elaborator, Frame};
 use super::events::Role;
 use super::program::{Place, Program};
-use crate::base::{Diagnostic, Event, EventSet, OrderedSet, Set, Span, counted, descend, joined};
+use crate::base::{
+    Diagnostic, Event, EventSet, Limits, OrderedSet, Set, Span, counted, descend, joined,
+};
 use crate::flow::{Flow, Kind, Machine, alphabet_of};
 use crate::import::read_regex;
 use crate::syntax::ast::{Combinator, Count, Expr, ExprKind, Ident, Integer, Name};
@@ -81,10 +83,12 @@ impl Elaborator<'_> {
             }
             ExprKind::Combine(combinator, parts) => combine(
                 *combinator,
+                self.program.limits,
                 parts.iter().map(|part| self.flow(part, frame)).collect::<Result<_, _>>()?,
             )?,
             ExprKind::Indexed(combinator, range, body) => combine(
                 *combinator,
+                self.program.limits,
                 self.for_each(range, frame, |own, frame| own.flow(body, frame))?,
             )?,
             // As a choice, `A?` keeps `A` in tail position.
@@ -126,7 +130,9 @@ impl Elaborator<'_> {
             ExprKind::Rename(inner, pairs) => {
                 self.flow(inner, frame)?.rename(self.renamings(pairs, frame)?)
             }
-            ExprKind::Prefix(inner) => self.flow(inner, frame)?.all_prefixes()?,
+            ExprKind::Prefix(inner) => {
+                self.flow(inner, frame)?.all_prefixes(self.program.limits)?
+            }
             ExprKind::Runs(inner) => self.flow(inner, frame)?.runs(),
             ExprKind::Regex(pattern) => self.imported(read_regex(pattern)?),
             ExprKind::If(condition, then, otherwise) => {
@@ -260,11 +266,11 @@ fn hidden(flow: Flow, events: EventSet) -> Elaborating<Flow> {
     }
 }
 
-fn combine(combinator: Combinator, parts: Vec<Flow>) -> Elaborating<Flow> {
+fn combine(combinator: Combinator, limits: Limits, parts: Vec<Flow>) -> Elaborating<Flow> {
     let from_the_left = |is_within, parts: Vec<Flow>| {
         let mut parts = parts.into_iter();
         let first = parts.next().unwrap_or_else(Flow::nothing);
-        parts.try_fold(first, |left, right| left.within_or_without(right, is_within))
+        parts.try_fold(first, |left, right| left.within_or_without(right, is_within, limits))
     };
     Ok(match combinator {
         Combinator::Sequence => Flow::sequence(parts),

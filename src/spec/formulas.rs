@@ -14,6 +14,8 @@ use crate::syntax::ast::{
 
 /// Past the parser's own limit, only a `let` that leads back to itself gets this deep.
 const DEEPEST_FORMULA: usize = 2000;
+/// A part of a formula takes as much memory as this many of a flow.
+const WEIGHT: usize = 6;
 /// A longer part has no place in a report.
 const LONGEST_NAME: usize = 100;
 
@@ -23,7 +25,7 @@ impl Elaborator<'_> {
         formula: &'f ast::Formula,
         frame: &Frame<'f>,
     ) -> Elaborating<Formula> {
-        self.expand(1, 0, formula.span)?;
+        self.expand(WEIGHT, 0, formula.span)?;
         if self.formula_depth > DEEPEST_FORMULA {
             return Err(Diagnostic::at(formula.span, "this formula is nested too deep")
                 .help("does a `let` lead back to itself?"));
@@ -48,6 +50,11 @@ impl Elaborator<'_> {
         frame: &Frame<'f>,
     ) -> Elaborating<Formula> {
         let is_in_model = !self.model.all.is_empty();
+        if let FormulaKind::And(operands) | FormulaKind::Or(operands) = &formula.value
+            && is_in_model
+        {
+            self.refuse_open_assignment(operands, frame)?;
+        }
         let within = Frame { sees_properties: false, ..frame.clone() };
         let part = match &formula.value {
             FormulaKind::Constant(value) => return Ok(Logic::constant(*value)),
@@ -70,6 +77,7 @@ impl Elaborator<'_> {
                 return self.model_atom(
                     self.program.modules[frame.module].source.slice(name.span),
                     name.span,
+                    frame,
                 );
             }
             FormulaKind::Compare(comparison, left, right) if is_in_model => {

@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use super::Spec;
 use super::program::{Module, Program};
-use crate::base::{Diagnostic, Map, OrderedMap, OrderedSet, Set, Source, decode};
+use crate::base::{
+    Diagnostic, LARGEST_FILE, Limits, Map, OrderedMap, OrderedSet, Set, Source, decode, read_whole,
+};
 use crate::flow::Flow;
 use crate::import::{
     Bits, looks_like_a_tree, read_dot, read_mata, read_ptml, read_regex, read_tree,
@@ -15,8 +17,6 @@ use crate::import::{
 use crate::syntax::ast::{Definition, Ident, Statement};
 use crate::syntax::model_ast::Role;
 use crate::syntax::{Dialect, FlowNames, Outline, parse_expression, parse_model};
-
-const LARGEST_FILE: u64 = 256 << 20;
 
 /// Reads specs with options.
 ///
@@ -31,6 +31,7 @@ pub struct Loader {
     declared: Set<String>,
     dialect: Dialect,
     bits: Bits,
+    limits: Limits,
 }
 
 impl Loader {
@@ -43,6 +44,11 @@ impl Loader {
     pub fn define(mut self, name: impl Into<String>, value: i128) -> Self {
         self.overrides.insert(name.into(), value);
         self
+    }
+
+    /// The limits on listing a model as a flow, and on `&`, `\` and `prefix` of cyclic flows.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
     }
 
     /// Reads each character as an event, so that `ab*` is `a b*`.
@@ -172,6 +178,7 @@ impl Loader {
         let spec = Spec::new(Program::new(
             modules.into_iter().map(Arc::new).collect(),
             self.overrides.clone(),
+            self.limits,
         )?)?;
         let variables = spec.elaborated.models.values().flat_map(|model| &model.variables);
         self.declared.extend(
@@ -280,21 +287,9 @@ fn unreadable(path: &Path, cause: &dyn std::fmt::Display) -> Diagnostic {
 }
 
 fn read_text(path: &Path) -> Result<String, Diagnostic> {
-    let mut text = String::with_capacity(
-        fs::metadata(path).map_or(0, |about| about.len().min(LARGEST_FILE)) as usize + 1,
-    );
-    let read = File::open(path)
-        .and_then(|file| decode(file).take(LARGEST_FILE + 1).read_to_string(&mut text));
-    let failure = |cause: &dyn std::fmt::Display| unreadable(path, cause);
-    match read {
-        Ok(len) if len as u64 > LARGEST_FILE => {
-            Err(failure(&format!("a spec may have {} MiB at most", LARGEST_FILE >> 20)))
-        }
-        Ok(_) => Ok(text),
-        Err(error) if error.kind() == io::ErrorKind::InvalidData => {
-            Err(failure(&"it is not UTF-8")
-                .help("save it as UTF-8, or as UTF-16 with a byte-order mark"))
-        }
-        Err(error) => Err(failure(&error)),
-    }
+    File::open(path).and_then(|file| read_whole(decode(file))).map_err(|error| match error.kind() {
+        io::ErrorKind::InvalidData => unreadable(path, &"it is not UTF-8")
+            .help("save it as UTF-8, or as UTF-16 with a byte-order mark"),
+        _ => unreadable(path, &error),
+    })
 }

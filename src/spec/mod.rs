@@ -14,6 +14,7 @@ mod program;
 mod properties;
 mod recursion;
 mod rules;
+mod scopes;
 mod spelling;
 mod stretches;
 mod variables;
@@ -31,7 +32,7 @@ pub(crate) use stretches::Measured;
 
 use self::elaborator::{Elaborated, Elaborator};
 use self::program::Program;
-use crate::base::{Diagnostic, Limit, Limits};
+use crate::base::{Diagnostic, Limit};
 use crate::flow::Flow;
 
 /// The flows, the checks and the properties of a `.flow` file, or the models and the specs of an `.al` file.
@@ -71,7 +72,7 @@ impl Spec {
         let Some(model) = self.elaborated.models.get(name) else {
             return self.elaborated.select(&self.program, name);
         };
-        model.flow(Limits::default()).map_err(|limit| match limit {
+        model.flow(self.program.limits).map_err(|limit| match limit {
             Limit::Unbounded => Diagnostic::new(format!(
                 "`{name}` has too many states to stand as a flow"
             ))

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::claims::{Check, Claim};
 use super::elaborator::{Elaborating, Elaborator};
-use super::instances::{Child, qualified};
 use super::program::Program;
+use super::scopes::{Child, qualified};
 use super::variables::is;
 use crate::action::{Action, Composition, Model, Predicate, Variable, next, now, predicate_of};
-use crate::base::{Diagnostic, Map, OrderedSet, Span, descend};
+use crate::base::{Diagnostic, Map, OrderedSet, Set, Span, descend};
 use crate::logic::{Formula, Logic, Part};
 use crate::syntax::ast::{self, Ident};
 use crate::syntax::model_ast::{self, ActionKind, Module, Role};
@@ -17,11 +17,12 @@ use crate::syntax::model_ast::{self, ActionKind, Module, Role};
 /// An instance, and the name of an action in it.
 type Named<'p> = (usize, &'p str);
 
-/// The events so far, and the actions that are being expanded.
+/// The events so far, the actions that are being expanded, and all the actions.
 #[derive(Default)]
 struct Composing<'p> {
     events: OrderedSet<Named<'p>>,
-    open: Vec<Named<'p>>,
+    open: Set<Named<'p>>,
+    actions: Map<Named<'p>, &'p model_ast::Action>,
 }
 
 fn temporal(span: Span) -> Diagnostic {
@@ -58,6 +59,13 @@ impl<'p> Elaborator<'p> {
             }
         }
         let mut composing = Composing::default();
+        for (number, instance) in self.model.all.iter().enumerate() {
+            for (name, action) in &instance.module.body.actions {
+                if composing.actions.insert((number, &name.value), action).is_some() {
+                    return Err(Diagnostic::at(name.span, "two actions have this name"));
+                }
+            }
+        }
         let action = self.main_action(0, &mut composing)?;
         let (variables, events) = (self.variables(), self.events_named(&composing.events));
         let model = Arc::new(Model {
@@ -151,10 +159,15 @@ impl<'p> Elaborator<'p> {
                 )));
             }
         };
-        for idle in unused.iter().filter(|own| own.value != main.value) {
+        let instances = body
+            .instances
+            .iter()
+            .map(|instance| &instance.name)
+            .filter(|own| !used.contains_key(&*own.value));
+        for idle in unused.into_iter().filter(|own| own.value != main.value).chain(instances) {
             let warning = Diagnostic::at(
                 idle.span,
-                format!("`{}` is no part of `{}`, so it never happens", idle.value, main.value),
+                format!("`{}` is no part of `{}`, so it never moves", idle.value, main.value),
             );
             self.warnings
                 .push(warning.within(&self.program.modules[Program::ROOT].source).into_warning());
@@ -168,24 +181,18 @@ impl<'p> Elaborator<'p> {
         name: &'p Ident,
         composing: &mut Composing<'p>,
     ) -> Elaborating<Action> {
-        let own = &self.model.all[instance];
-        let mut fitting =
-            own.module.body.actions.iter().filter(|action| action.0.value == name.value);
-        let (action, key) = match (fitting.next(), fitting.next()) {
-            (None, _) => {
-                return self.main_action(own.children[&Child::Named(&name.value)], composing);
-            }
-            (_, Some((second, _))) => {
-                return Err(Diagnostic::at(second.span, "two actions have this name"));
-            }
-            (Some((_, action)), None) => (action, (instance, name.value.as_str())),
+        let key = (instance, name.value.as_str());
+        let Some(&action) = composing.actions.get(&key) else {
+            return self.main_action(
+                self.model.all[instance].children[&Child::Named(&name.value)],
+                composing,
+            );
         };
-        if composing.open.contains(&key) {
+        if !composing.open.insert(key) {
             return Err(Diagnostic::at(name.span, "this action is a part of itself"));
         }
-        composing.open.push(key);
         let action = self.action(action, key, composing);
-        composing.open.pop();
+        composing.open.remove(&key);
         action
     }
 
@@ -205,6 +212,7 @@ impl<'p> Elaborator<'p> {
         match &action.value {
             ActionKind::Any(options) => each(options).map(Action::any),
             ActionKind::Together(parts) => each(parts).map(Action::together),
+            ActionKind::Regions(parts) => each(parts).map(Action::regions),
             ActionKind::Named(name) => descend(|| self.named_action(instance, name, composing)),
             ActionKind::Call(name, _) => descend(|| {
                 self.main_action(

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::recursion::find_machines;
-use crate::base::{Diagnostic, Map, OrderedMap, Source, joined};
+use crate::base::{Diagnostic, Limits, Map, OrderedMap, Source, joined};
 use crate::flow::Flow;
 use crate::syntax::ast::{Definition, Expr, Ident, Statement};
 
@@ -54,6 +54,8 @@ pub(super) struct Program {
     pub modules: Vec<Arc<Module>>,
     pub scopes: Vec<Scope>,
     pub overrides: OrderedMap<String, i128>,
+    /// For what must be listed before any claim is decided.
+    pub limits: Limits,
     /// The definitions that are states of a machine, each with the number of its machine.
     pub machines: Map<Place, usize>,
 }
@@ -65,8 +67,10 @@ impl Program {
     pub fn new(
         modules: Vec<Arc<Module>>,
         overrides: OrderedMap<String, i128>,
+        limits: Limits,
     ) -> Result<Self, Diagnostic> {
-        let mut program = Self { modules, scopes: Vec::new(), overrides, machines: Map::default() };
+        let mut program =
+            Self { modules, scopes: Vec::new(), overrides, limits, machines: Map::default() };
         for module in 0..program.modules.len() {
             program.scopes.push(program.scope_of(module)?);
         }

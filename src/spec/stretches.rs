@@ -52,7 +52,7 @@ impl Spec {
         let (mut modules, own) = (self.program.modules.clone(), self.program.modules.len());
         modules
             .push(Module::new(source, Vec::new(), modules[Program::ROOT].visible.clone()).into());
-        let program = Program::new(modules, self.program.overrides.clone())?;
+        let program = Program::new(modules, self.program.overrides.clone(), self.program.limits)?;
         let mut elaborator = Elaborator::new(&program, Some(self.elaborated.named_events.clone()))?;
         elaborator.events.named.clone_from(&self.elaborated.named_events);
         elaborator.rules.tick.clone_from(&self.rules().tick);

@@ -92,7 +92,7 @@ impl Chart {
             for state in 0..self.0[region].states.len() {
                 options.extend(
                     descend(|| self.action(Some((region, state)), span))
-                        .map(|parts| together(parts, span)),
+                        .map(|parts| Spanned { span, value: ActionKind::Regions(parts) }),
                 );
             }
             parts.extend(
@@ -103,32 +103,19 @@ impl Chart {
     }
 }
 
-fn together(mut parts: Vec<Action>, span: Span) -> Action {
-    if parts.len() == 1 {
-        parts.remove(0)
-    } else {
-        Spanned { span, value: ActionKind::Together(parts) }
-    }
-}
-
 impl Cursor<'_> {
     /// What follows the word `statechart`.
     pub fn statechart(&mut self, body: &mut Body) -> Parsed<()> {
         let (name, mut chart) = (self.identifier()?, Chart::default());
         self.separated("&", |own| own.region(None, &mut chart))?;
-        let action = together(self.arcs(chart, "endstatechart", body)?, name.span);
-        body.actions.push((name, action));
-        Ok(())
+        self.arcs(name, chart, "endstatechart", body)
     }
 
-    /// What follows the word `table`. Where no row applies, its mode stays.
+    /// What follows the word `table`.
     pub fn table(&mut self, body: &mut Body) -> Parsed<()> {
         let mut chart = Chart::default();
         self.region(None, &mut chart)?;
-        let name = chart.0[0].name.clone();
-        let rows = ActionKind::Together(self.arcs(chart, "endtable", body)?);
-        body.actions.push((name.clone(), Spanned { span: name.span, value: rows }));
-        Ok(())
+        self.arcs(chart.0[0].name.clone(), chart, "endtable", body)
     }
 
     fn region(&mut self, parent: Option<Place>, chart: &mut Chart) -> Parsed<()> {
@@ -152,8 +139,8 @@ impl Cursor<'_> {
         Ok(())
     }
 
-    /// Reads up to `end`, declares the regions and the arcs, and gives the action of each outermost region.
-    fn arcs(&mut self, mut chart: Chart, end: &str, body: &mut Body) -> Parsed<Vec<Action>> {
+    /// Reads up to `end`, and declares the regions, the arcs, and the chart as an action. That stutters where no arc applies.
+    fn arcs(&mut self, name: Ident, mut chart: Chart, end: &str, body: &mut Body) -> Parsed<()> {
         for (at, Region { name, states, .. }) in chart.0.iter().enumerate() {
             body.variables.push(Declaration {
                 name: name.clone(),
@@ -182,7 +169,11 @@ impl Cursor<'_> {
             }
         }
         let span = self.previous().span;
-        chart.action(None, span).ok_or_else(|| Diagnostic::at(span, "expected an arc before this"))
+        let regions = chart
+            .action(None, span)
+            .ok_or_else(|| Diagnostic::at(span, "expected an arc before this"))?;
+        body.actions.push((name, Spanned { span, value: ActionKind::Together(regions) }));
+        Ok(())
     }
 
     /// `From -> To, Too on P when Q`, and the region that it belongs to.

@@ -31,7 +31,15 @@ pub(super) enum Setting {
     Length,
 }
 
-const DEEPEST_NESTING: usize = 1000;
+pub(super) const DEEPEST_NESTING: usize = 1000;
+
+pub(super) fn too_deep(span: Span) -> Diagnostic {
+    Diagnostic::at(
+        span,
+        format!("this is nested more than {} deep", grouped(DEEPEST_NESTING as u64)),
+    )
+    .help("give the inner part a name of its own")
+}
 
 pub(super) struct Cursor<'a> {
     pub text: &'a str,
@@ -183,11 +191,6 @@ impl<'a> Cursor<'a> {
     /// Counts one more level of the tree, for a loop that wraps what it has built so far.
     pub fn deepen(&mut self) -> Parsed<()> {
         self.depth += 1;
-        if self.depth <= DEEPEST_NESTING {
-            return Ok(());
-        }
-        let limit = grouped(DEEPEST_NESTING as u64);
-        Err(Diagnostic::at(self.peek().span, format!("this is nested more than {limit} deep"))
-            .help("give the inner part a name of its own"))
+        if self.depth <= DEEPEST_NESTING { Ok(()) } else { Err(too_deep(self.peek().span)) }
     }
 }

@@ -108,7 +108,7 @@ pub(super) fn tokenize(text: &str, dialect: Dialect) -> Parsed<Vec<Token>> {
                 may_be_regex.then(|| regex_len(rest)).flatten().map(|len| (Kind::Regex, len));
             let (kind, mut len) = regex
                 .or_else(|| token_at(rest, first))
-                .ok_or_else(|| stray(first, span(first.len_utf8())))?;
+                .ok_or_else(|| stray(first, span(first.len_utf8()), is_model))?;
             if is_model && kind == Kind::Word {
                 len += rest[len..]
                     .chars()
@@ -150,8 +150,11 @@ fn token_at(rest: &str, first: char) -> Option<(Kind, usize)> {
     Some((Kind::Symbol(symbol), first.len_utf8()))
 }
 
-fn stray(character: char, span: Span) -> Diagnostic {
+fn stray(character: char, span: Span, is_model: bool) -> Diagnostic {
     match character {
+        _ if is_model && PRIMES.contains(&character) => {
+            Diagnostic::at(span, "a prime touches the name of a variable, as in `x'`")
+        }
         '"' => Diagnostic::at(span, "this quote is not closed on its line"),
         '\0' => Diagnostic::new("the spec holds NUL bytes")
             .help("save it as UTF-8, or as UTF-16 with a byte-order mark"),

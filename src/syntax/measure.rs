@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 
 use super::Parsed;
 use super::ast::IntegerKind;
-use super::cursor::Cursor;
+use super::cursor::{Cursor, Dialect};
 use super::lexer::Kind;
 use crate::base::{Diagnostic, Span};
 
@@ -68,6 +68,12 @@ impl Cursor<'_> {
         let text = self.slice(span);
         match Decimal::from_str_exact(text).or_else(|_| Decimal::from_scientific(text)) {
             Ok(number) => Ok(Some(IntegerKind::Fraction(number))),
+            Err(_)
+                if self.dialect == Dialect::Model
+                    && UNITS.iter().all(|unit| !text.ends_with(unit)) =>
+            {
+                Err(Diagnostic::at(span, "expected a number").help("a product is written `2 * x`"))
+            }
             Err(_) if text.ends_with(char::is_alphabetic) => {
                 Ok(Some(IntegerKind::Nanoseconds(nanoseconds(text, span)?)))
             }

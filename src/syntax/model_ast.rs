@@ -1,6 +1,7 @@
 //! The syntax tree of Action Language. Statecharts and mode tables are already translated in it.
 
 use super::ast::{Definition, Formula, Ident, Integer, Spanned};
+use crate::base::descend;
 
 pub(crate) type Action = Spanned<ActionKind>;
 
@@ -68,14 +69,39 @@ pub(crate) enum ActionKind {
     Call(Ident, Vec<Integer>),
     Any(Vec<Action>),
     Together(Vec<Action>),
+    /// The same, but disabled where all its operands are.
+    Regions(Vec<Action>),
+}
+
+impl Sort {
+    /// The values of an enumeration of numbers are those numbers, and otherwise count from 0.
+    pub fn members(&self) -> Vec<(String, i128)> {
+        match self {
+            Self::Integer => Vec::new(),
+            Self::Boolean => vec![("false".into(), 0), ("true".into(), 1)],
+            Self::Enumerated(names) => {
+                let numbers: Option<Vec<i128>> =
+                    names.iter().map(|name| name.parse().ok()).collect();
+                names
+                    .iter()
+                    .cloned()
+                    .zip(numbers.unwrap_or_else(|| (0..names.len() as i128).collect()))
+                    .collect()
+            }
+        }
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        self.members().iter().all(|member| member.0.parse::<i128>().is_ok())
+    }
 }
 
 impl Action {
     /// Itself, or the operands at any depth of its `|` and `&`.
     pub fn leaves(&self) -> Vec<&Self> {
         match &self.value {
-            ActionKind::Any(parts) | ActionKind::Together(parts) => {
-                parts.iter().flat_map(|part| crate::base::descend(|| part.leaves())).collect()
+            ActionKind::Any(parts) | ActionKind::Together(parts) | ActionKind::Regions(parts) => {
+                parts.iter().flat_map(|part| descend(|| part.leaves())).collect()
             }
             _ => vec![self],
         }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::Parsed;
 use super::ast::{Ident, Statement};
 use super::claim::find_operators;
-use super::cursor::{Cursor, Dialect, FlowNames};
+use super::cursor::{Cursor, DEEPEST_NESTING, Dialect, FlowNames, too_deep};
 use super::lexer::{Kind, Token, tokenize};
 use super::name::name_len;
 use super::strays;
@@ -93,6 +93,7 @@ pub(super) fn check_brackets(text: &str, tokens: &[Token]) -> Parsed<()> {
     for token in tokens {
         match (token.nesting(), open.last()) {
             (0, _) => {}
+            (1, _) if open.len() >= DEEPEST_NESTING => return Err(too_deep(token.span)),
             (1, _) => open.push(token),
             (_, None) => {
                 return Err(Diagnostic::at(

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::sources::{Counted, Followed, GZIP_MAGIC, Source, text_of};
-use crate::base::{Diagnostic, Progress};
+use crate::base::{Diagnostic, Progress, read_whole};
 
 /// A file or a stream of traces, with the name that messages call it. It may be gzipped. Making one
 /// waits for its first bytes.
@@ -77,10 +77,10 @@ impl<'a> Input<'a> {
         self.extent.is_none()
     }
 
-    /// All of it, as text.
+    /// All of it, as text, if that has at most 256 MiB.
     pub fn read_to_string(self) -> Result<String, Diagnostic> {
         let name = self.name.clone();
-        io::read_to_string(self.into_reader()).map_err(|error| unreadable(&name, &error))
+        read_whole(self.into_reader()).map_err(|error| unreadable(&name, &error))
     }
 
     fn file(name: String, file: File) -> Self {

@@ -68,7 +68,7 @@ fn as_text(about: &Description) -> Vec<String> {
         |fact: Option<bool>| fact.map_or("unknown", |is_so| if is_so { "yes" } else { "no" });
     let mut lines = vec![
         format!("events:   {}", if events.is_empty() { "none".into() } else { events.join(", ") }),
-        format!("size:     {} events and operators", HumanCount(about.size as u64)),
+        format!("size:     {}, in events and operators", HumanCount(about.size as u64)),
         format!(
             "states:   {}",
             about.states.map_or("too many to list".into(), |states| format!(

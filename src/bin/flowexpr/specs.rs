@@ -8,7 +8,7 @@ use crate::args::Common;
 use crate::output::complain;
 
 pub fn loader(common: &Common) -> Loader {
-    let loader = Loader::new().characters(common.chars);
+    let loader = Loader::new().characters(common.chars).limits(common.limits());
     common.definitions.iter().fold(loader, |loader, (name, value)| loader.define(name, *value))
 }
 

@@ -134,6 +134,15 @@ impl PropertyWalk {
         Ok(Self { monitor: Monitor::new(&properties)?, properties, lines: Vec::new() })
     }
 
+    /// A step with no time of its own has that of the last.
+    fn timed(&self, line: &str) -> String {
+        let last = self
+            .lines
+            .last()
+            .and_then(|last| last.split_whitespace().find(|word| word.starts_with('@')));
+        last.filter(|_| !line.contains('@')).map_or(line.into(), |time| format!("{line} {time}"))
+    }
+
     fn replayed(&self) -> Result<Monitor, Diagnostic> {
         let mut monitor = Monitor::new(&self.properties)?;
         self.lines.iter().try_for_each(|line| feed(&mut monitor, line).map(drop)).map(|()| monitor)
@@ -142,9 +151,10 @@ impl PropertyWalk {
 
 impl Walk for PropertyWalk {
     fn take(&mut self, line: &str) -> Result<(), Diagnostic> {
-        match feed(&mut self.monitor, line) {
+        let line = self.timed(line);
+        match feed(&mut self.monitor, &line) {
             Ok(_) => {
-                self.lines.push(line.into());
+                self.lines.push(line);
                 Ok(())
             }
             Err(error) => self.back(0).and(Err(error)),
@@ -162,15 +172,10 @@ impl Walk for PropertyWalk {
 
     /// A name is allowed if a step with only that, and no time passed, violates nothing.
     fn view(&mut self) -> View {
-        let time = self
-            .lines
-            .last()
-            .and_then(|line| line.split_whitespace().find(|word| word.starts_with('@')));
         let is_clean = |line: &str| {
-            [time.unwrap_or_default(), "@0"]
-                .iter()
-                .find_map(|time| feed(&mut self.replayed().ok()?, &format!("{line} {time}")).ok())
-                == Some(true)
+            self.replayed()
+                .and_then(|mut monitor| feed(&mut monitor, &self.timed(line)))
+                .unwrap_or(true)
         };
         let mut allowed = Vec::from_iter(
             self.monitor

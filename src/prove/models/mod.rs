@@ -7,10 +7,10 @@ mod branching;
 mod paths;
 mod symbolic;
 
-use super::decision::{Decision, Method, Verdict};
+use super::decision::{Decision, Fault, Method, Verdict};
 use super::portfolio::Prover;
 use crate::action::{Model, Predicate, States, predicate_of};
-use crate::automaton::{Exploration, Product};
+use crate::automaton::{Endless, Exploration, Product};
 use crate::base::Limit;
 use crate::logic::{Breaking, Formula, Part, read_bits};
 use paths::Path;
@@ -45,13 +45,45 @@ impl Prover {
             Some(linear) => {
                 Question::new(model, &linear).map(|question| self.on_all_paths(&question))
             }
-            None => Question::new(model, formula).and_then(|question| self.by_labelling(&question)),
+            None => self.on_some_path(model, formula).map_or_else(
+                || Question::new(model, formula).and_then(|question| self.by_labelling(&question)),
+                Ok,
+            ),
         };
         decided.unwrap_or_else(|limit| Decision::bare(Verdict::Unknown(limit)))
     }
 
+    /// Where the opposite is about all paths, as with `EF p`, a decision on that may settle it with no end of states.
+    fn on_some_path(&self, model: &Model, formula: &Formula) -> Option<Decision> {
+        let opposite = formula
+            .clone()
+            .negated()
+            .linear()
+            .filter(|_| formula.is_about_a_state() && model.has_integers())?;
+        let (question, mut states) = (
+            Question::new(model, &opposite).ok()?,
+            States::new(model, &[], Some(2), self.budget(None)),
+        );
+        let mut firsts = Vec::new();
+        states.edges(&0, &mut firsts).ok()?;
+        let decision = self.on_all_paths(&question);
+        match decision.verdict {
+            Verdict::Fails if firsts.len() == 1 && !states.is_partial => {
+                Some(Decision { verdict: Verdict::Holds, witness: None, ..decision })
+            }
+            Verdict::Holds => {
+                let first =
+                    Path::new(vec![states.values[firsts.first()?.1 as usize].clone()], Vec::new());
+                let witness =
+                    question.replayed(first, Fault::FalseOfState, &mut states.budget).ok();
+                Some(Decision { verdict: Verdict::Fails, witness: Some(witness?), ..decision })
+            }
+            _ => None,
+        }
+    }
+
     fn on_all_paths(&self, question: &Question) -> Decision {
-        let has_integers = question.model.variables.iter().any(|variable| variable.is_integer());
+        let has_integers = question.model.has_integers();
         let (mut most_rounds, mut explored) = (has_integers.then_some(0), 0);
         for round in 0.. {
             let work = FIRST_ROUND.saturating_mul(GROWTH.saturating_pow(round));

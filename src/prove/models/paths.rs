@@ -43,18 +43,26 @@ impl Question<'_> {
             states().map(letter).collect::<Result<Vec<_>, _>>()?,
             path.cycle.iter().map(letter).collect::<Result<Vec<_>, _>>()?,
         );
-        let (word, opposite) = (
+        let (mut word, opposite) = (
             Nfa::of_lasso(&stem, &cycle),
             Breaking::new(&self.formula.clone().negated(), read_bits, budget)?,
         );
-        if path.stem.iter().all(|block| block.skipped == 0) && word.meets(opposite, budget)? {
+        let is_short = path.stem.iter().all(|block| block.skipped == 0);
+        if is_short && word.meets(opposite, budget)? {
             return Err(Limit::Replay);
         }
-        let is_stuck =
-            states().last().is_some_and(|last| self.model.is_stuck(last, budget) == Ok(true));
+        word.finals = Default::default();
+        let needs_the_end = cycle.is_empty()
+            && is_short
+            && !word.meets(Breaking::new(&self.formula, read_bits, budget)?, budget)?;
+        if needs_the_end
+            && !states().last().map_or(Ok(false), |last| self.model.is_stuck(last, budget))?
+        {
+            return Err(Limit::Replay);
+        }
         self.replayed(
             path,
-            if is_stuck { Fault::FalseOfDeadEnd } else { Fault::FalseOfPath },
+            if needs_the_end { Fault::FalseOfDeadEnd } else { Fault::FalseOfPath },
             budget,
         )
     }
