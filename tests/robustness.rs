@@ -25,6 +25,21 @@ fn a_flat_spec_may_have_a_hundred_thousand_parts() {
 }
 
 #[test]
+fn wide_choices_are_compared() {
+    let choice = |count, more: &str| {
+        Vec::from_iter((0..count).map(|at| format!("e{at} (x{at}{more})"))).join(" | ")
+    };
+    let spec = format!(
+        "all = {}\nfewer = {}\nwider = {}
+         check all == all\ncheck fewer <= all\ncheck not all <= fewer\ncheck all <= wider",
+        choice(5000, ""),
+        choice(4999, ""),
+        choice(5000, " | z")
+    );
+    assert_eq!(with_files(&[("a.flow", spec.as_bytes())], &["check", "a.flow"]).status, 0);
+}
+
+#[test]
 fn past_a_limit_the_refusal_names_it() {
     let nested = |open: &str, inside: &str, close: &str| {
         [open.repeat(100_000), inside.into(), close.repeat(100_000)].concat()
@@ -239,8 +254,13 @@ fn damaged_logs() {
             let (spec, input) = (Spec::parse(spec)?, || {
                 Input::stream(format!("log.{ending}"), std::io::Cursor::new(text.to_vec()))
             });
-            let watched = LogMonitor::new(spec.properties(), LogOptions::of(&spec), brief())
-                .watch(input(), |violation| ControlFlow::Continue(drop(violation.evidence())));
+            let watched = LogMonitor::new(spec.properties(), LogOptions::of(&spec), brief()).watch(
+                input(),
+                |violation| {
+                    let _ = violation.evidence();
+                    ControlFlow::Continue(())
+                },
+            );
             LogChecker::new(&spec.main()?, LogOptions::of(&spec), brief())
                 .check(input(), |_| ControlFlow::Continue(()))
                 .map(drop)

@@ -12,6 +12,8 @@ pub(crate) struct Effort {
     progress: Progress,
     /// The work that is left, in the units of [`Budget::spend`].
     pub left: u64,
+    /// Work that was done past that, which a larger allowance around this one has to pay.
+    overdraft: u64,
     pub explored: usize,
     /// No counterexample has this many events or fewer, by the last search that stopped short.
     pub cleared: Option<u64>,
@@ -27,6 +29,7 @@ impl Effort {
             limits,
             progress,
             left: work,
+            overdraft: 0,
             explored: 0,
             cleared: None,
             cleared_copies: None,
@@ -66,7 +69,7 @@ impl Effort {
         let reserve = self.left.saturating_sub(work);
         self.left -= reserve;
         let result = attempt(self);
-        self.left += reserve;
+        self.left = (self.left + reserve).saturating_sub(std::mem::take(&mut self.overdraft));
         match result {
             Err(Limit::Unbounded) => Ok(None),
             other => other.map(Some),
@@ -81,7 +84,11 @@ impl Effort {
         body: impl FnOnce(&mut Self, &mut Stepper) -> Result<T, Limit>,
     ) -> Result<T, Limit> {
         let mut stepper = Stepper::new(alphabet_of(flows, also), self.limits);
-        self.spend(20 + stepper.alphabet.len())?;
+        let setting_up = 20 + stepper.alphabet.len();
+        if setting_up as u64 > self.left {
+            self.overdraft += setting_up as u64;
+        }
+        self.spend(setting_up)?;
         stepper.budget = self.budget();
         let result = stepper.budget.look_at_clock().and_then(|()| body(self, &mut stepper));
         self.settle(&stepper.budget);

@@ -4,12 +4,17 @@
 //! empty name.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{mask8x64, u8x32, u8x64, u16x32, u32x16, u64x4, u64x8};
+use fearless_simd::{mask8x64, u8x32, u8x64, u16x8, u16x32, u32x16, u64x4, u64x8};
 
 use super::names::NameTable;
 use super::slices::{SlicedNames, pick};
 use super::split::{SEGMENT, Segment};
 use crate::base::Letter;
+
+/// Whether one instruction picks any 64 bytes out of 128. Made of narrower ones, that is too slow.
+pub(super) fn has_wide_shuffles<S: Simd>(_: S) -> bool {
+    <S::u8s as SimdBase<S>>::LEN >= 64
+}
 
 /// For ASCII text in which each character is an event: `table` gives the letter of each.
 #[inline(always)]
@@ -149,6 +154,19 @@ static KEY_MASKS: [[u64; 8]; 65] = {
     masks
 };
 
+/// For each byte, the numbers of its bits that are set.
+static PLACES: [[u16; 8]; 256] = {
+    let mut places = [[0; 8]; 256];
+    let mut byte = 1usize;
+    while byte < 256 {
+        let highest = byte.ilog2();
+        places[byte] = places[byte ^ 1 << highest];
+        places[byte][byte.count_ones() as usize - 1] = highest as u16;
+        byte += 1;
+    }
+    places
+};
+
 /// Lists the segment's tokens, each as its offset and its length. A length over 56 may be short.
 #[inline(always)]
 fn tokens<'a, S: Simd>(
@@ -158,11 +176,21 @@ fn tokens<'a, S: Simd>(
 ) -> impl ExactSizeIterator<Item = (usize, usize)> + Clone {
     let mut count = 0;
     for (at, &mask) in (0..).step_by(64).zip(segment.starts) {
-        let (first, second) = places_of(simd, mask).widen();
         let room = &mut starts[count..count + 64];
-        (first + at).store_slice(&mut room[..32]);
-        if mask.count_ones() > 32 {
-            (second + at).store_slice(&mut room[32..]);
+        if has_wide_shuffles(simd) {
+            let (first, second) = places_of(simd, mask).widen();
+            (first + at).store_slice(&mut room[..32]);
+            if mask.count_ones() > 32 {
+                (second + at).store_slice(&mut room[32..]);
+            }
+        } else {
+            let mut offset = u16x8::splat(simd, at);
+            for (byte, bits) in mask.to_le_bytes().into_iter().enumerate() {
+                let earlier = (mask & ((1 << (8 * byte)) - 1)).count_ones() as usize;
+                (u16x8::from_slice(simd, &PLACES[usize::from(bits)]) + offset)
+                    .store_slice(&mut room[earlier..earlier + 8]);
+                offset += 8;
+            }
         }
         count += mask.count_ones() as usize;
     }

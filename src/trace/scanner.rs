@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use fearless_simd::{Level, Simd, SimdBase, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
-use super::kernels;
+use super::kernels::{self, has_wide_shuffles};
 use super::names::NameTable;
 use super::slices::SlicedNames;
 use super::split::{SEGMENT, Survey, split};
@@ -192,9 +192,4 @@ fn choose_kernel(alphabet: &Alphabet, layout: Layout, level: Level) -> Option<Ke
         32..56 => NameTable::new(&names).map(Kernel::SevenWords),
         _ => NameTable::new(&names).map(Kernel::LongNames),
     })
-}
-
-/// Whether one instruction picks any 64 bytes out of 128. Made of narrower ones, that is too slow.
-fn has_wide_shuffles<S: Simd>(_: S) -> bool {
-    <S::u8s as SimdBase<S>>::LEN >= 64
 }

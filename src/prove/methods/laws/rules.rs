@@ -16,7 +16,9 @@ impl Laws<'_> {
         sense: Sense,
     ) -> Result<bool, Limit> {
         if let Kind::Union(options) = left.kind() {
-            return self.all_within(options.iter().map(|option| (option, right)), sense);
+            let shared: Set<usize> = self.options(right).iter().map(Flow::identity).collect();
+            let others = options.iter().filter(|option| !shared.contains(&option.identity()));
+            return self.all_within(others.map(|option| (option, right)), sense);
         }
         Ok(left.identity() == right.identity()
             || self.by_like_operators(left, right, sense)?
