@@ -84,7 +84,9 @@ impl Effort {
         body: impl FnOnce(&mut Self, &mut Stepper) -> Result<T, Limit>,
     ) -> Result<T, Limit> {
         let mut stepper = Stepper::new(alphabet_of(flows, also), self.limits);
-        let setting_up = 20 + stepper.alphabet.len();
+        // The tables of a large alphabet miss the cache, so each of its letters costs more.
+        let letters = stepper.alphabet.len();
+        let setting_up = 20 + letters + 15 * letters.saturating_sub(4000);
         if setting_up as u64 > self.left {
             self.overdraft += setting_up as u64;
         }

@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{mask8x64, u8x32, u8x64, u16x8, u16x32, u32x16, u64x4, u64x8};
 
 use super::names::NameTable;
+use super::nibbles::NibbleNames;
 use super::slices::{SlicedNames, pick};
 use super::split::{SEGMENT, Segment};
 use crate::base::Letter;
@@ -43,6 +44,22 @@ pub(super) fn few_words<S: Simd, const LONGEST: usize>(
     let mut count = 0;
     for (block, &mask) in segment.starts.iter().enumerate() {
         let letters = table.look_up(simd, segment.window(simd, block), places_of(simd, mask));
+        count += store(letters, mask, &mut out[count..count + 64]);
+    }
+    count
+}
+
+/// The same without wide shuffles, for fewer names.
+#[inline(always)]
+pub(super) fn words_in_place<S: Simd, const LONGEST: usize>(
+    simd: S,
+    segment: &Segment,
+    table: &NibbleNames<LONGEST>,
+    out: &mut [Letter],
+) -> usize {
+    let mut count = 0;
+    for (blocks, &mask) in segment.blocks.windows(2).zip(segment.starts) {
+        let letters = packed(table.look_up(simd, blocks.as_flattened()), mask);
         count += store(letters, mask, &mut out[count..count + 64]);
     }
     count

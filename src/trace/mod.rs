@@ -7,6 +7,7 @@ mod input;
 mod kernels;
 mod matches;
 mod names;
+mod nibbles;
 mod scanner;
 mod slices;
 mod sources;

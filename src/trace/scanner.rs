@@ -7,6 +7,7 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::kernels::{self, has_wide_shuffles};
 use super::names::NameTable;
+use super::nibbles::NibbleNames;
 use super::slices::SlicedNames;
 use super::split::{SEGMENT, Survey, split};
 use super::tokens::{Fault, Layout, Token, Tokens, is_separator};
@@ -40,6 +41,8 @@ enum Kernel {
     FewOfOneByte(Box<SlicedNames<1>>),
     FewOfTwoBytes(Box<SlicedNames<2>>),
     FewOfFourBytes(Box<SlicedNames<4>>),
+    DozenOfTwoBytes(NibbleNames<2>),
+    DozenOfFourBytes(NibbleNames<4>),
     OneWord(NameTable<1>),
     TwoWords(NameTable<2>),
     FourWords(NameTable<4>),
@@ -112,6 +115,8 @@ impl Scanner {
             Kernel::FewOfOneByte(table) => run!(few_words(table)),
             Kernel::FewOfTwoBytes(table) => run!(few_words(table)),
             Kernel::FewOfFourBytes(table) => run!(few_words(table)),
+            Kernel::DozenOfTwoBytes(table) => run!(words_in_place(table)),
+            Kernel::DozenOfFourBytes(table) => run!(words_in_place(table)),
             Kernel::OneWord(table) if has_wide_shuffles(simd) => run!(spread_words(table, keys)),
             Kernel::TwoWords(table) if has_wide_shuffles(simd) => run!(spread_words(table, keys)),
             Kernel::OneWord(table) => run!(words(table, none, starts)),
@@ -177,8 +182,10 @@ fn choose_kernel(alphabet: &Alphabet, layout: Layout, level: Level) -> Option<Ke
     let mut names: Vec<_> =
         named.filter(|(name, _)| is_bare(name)).chain([("", alphabet.end_of_trace())]).collect();
     let longest = names.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    let is_narrow = !dispatch!(level, simd => has_wide_shuffles(simd));
     let sliced = match longest {
-        _ if !dispatch!(level, simd => has_wide_shuffles(simd)) => None,
+        0..=2 if is_narrow => NibbleNames::new(&names).map(Kernel::DozenOfTwoBytes),
+        3 | 4 if is_narrow => NibbleNames::new(&names).map(Kernel::DozenOfFourBytes),
         0 | 1 => SlicedNames::new(&names).map(Box::new).map(Kernel::FewOfOneByte),
         2 => SlicedNames::new(&names).map(Box::new).map(Kernel::FewOfTwoBytes),
         3 | 4 => SlicedNames::new(&names).map(Box::new).map(Kernel::FewOfFourBytes),

@@ -92,7 +92,7 @@ pub(super) fn split<S: Simd, const CHARACTERS: bool>(
                     .min(bytes ^ b'"')
                     .min(bytes.saturating_sub(8))
                     .min((bytes - 14).saturating_sub(17));
-                let separators = separators(bytes);
+                let separators = separators(bytes).to_bitmask();
                 *gap = separators.to_le_bytes();
                 let after_word =
                     !separators << 1 | std::mem::replace(&mut in_word, !separators >> 63);
@@ -100,7 +100,8 @@ pub(super) fn split<S: Simd, const CHARACTERS: bool>(
             };
             *start = events | line_ends & line_end_mask;
         }
-        gaps[block_count] = separators(u8x64::from_slice(simd, &blocks[block_count])).to_le_bytes();
+        gaps[block_count] =
+            separators(u8x64::from_slice(simd, &blocks[block_count])).to_bitmask().to_le_bytes();
         starts[block_count - 1] &= u64::MAX >> (64 * block_count - own_len);
         let segment =
             Segment { blocks, onward: &text[base..], starts: &starts[..block_count], gaps: &gaps };
@@ -114,6 +115,6 @@ pub(super) fn split<S: Simd, const CHARACTERS: bool>(
 }
 
 #[inline(always)]
-fn separators<S: Simd>(bytes: u8x64<S>) -> u64 {
-    bytes.simd_le(b' ').to_bitmask() | bytes.simd_eq(b',').to_bitmask()
+pub(super) fn separators<S: Simd>(bytes: u8x64<S>) -> mask8x64<S> {
+    bytes.simd_le(b' ') | bytes.simd_eq(b',')
 }
