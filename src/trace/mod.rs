@@ -1,7 +1,7 @@
 //! Bytes to letters.
 //!
 //! `tokens` defines the format. `split` and `kernels` give the same letters at memory speed for text with no
-//! quotes or odd characters, and `scanner` chooses.
+//! quotes or odd characters, and `scanner` chooses. `names`, `slices` and `nibbles` are their tables.
 
 mod input;
 mod kernels;
