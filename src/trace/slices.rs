@@ -30,12 +30,9 @@ impl<const LONGEST: usize> SlicedNames<LONGEST> {
         }
         let byte = |name: &str, at: usize| name.as_bytes().get(at).copied().unwrap_or(0);
         let mut scrambler: Column = std::array::from_fn(|slot| slot as u8);
-        let mut random = 1u32;
+        let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..Self::ATTEMPTS {
-            for last in 1..SLOTS {
-                random = random.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-                scrambler.swap(last, (random >> 16) as usize % (last + 1));
-            }
+            random.shuffle(&mut scrambler);
             let slot = |name| {
                 (1..LONGEST).fold(byte(name, 0), |hash, at| {
                     scrambler[usize::from(hash) % SLOTS] ^ byte(name, at)
