@@ -7,9 +7,9 @@
 use bit_set::BitSet;
 
 use super::cycles::Marks;
-use super::endless::Follower;
+use super::endless::{Follower, KnownSteps};
 use super::{Label, Nfa, On, State};
-use crate::base::{Budget, Letter, Limit, Map, OrderedSet};
+use crate::base::{Budget, Letter, Limit, OrderedSet};
 
 pub(crate) struct Accepting<'a> {
     buchi: &'a Nfa,
@@ -63,25 +63,24 @@ type Slice = Vec<(Fate, Vec<State>)>;
 pub(crate) struct Rejecting<'a> {
     buchi: &'a Nfa,
     slices: OrderedSet<Slice>,
-    known: Map<(State, Letter), Vec<(Marks, State)>>,
+    known: KnownSteps,
     bytes: usize,
 }
 
 impl<'a> Rejecting<'a> {
     pub fn new(buchi: &'a Nfa) -> Self {
         let slices = OrderedSet::from_iter([vec![(Fate::Early, buchi.starts.clone())]]);
-        Self { buchi, slices, known: Map::default(), bytes: 0 }
+        Self { buchi, slices, known: KnownSteps::default(), bytes: 0 }
     }
 
-    fn next(&self, slice: &Slice, letter: Letter) -> Slice {
+    fn next(buchi: &Nfa, slice: &Slice, letter: Letter) -> Slice {
         let doomed =
             if slice.iter().any(|set| set.0 == Fate::Dying) { Fate::Marked } else { Fate::Dying };
         let (mut next, mut placed) = (Slice::new(), BitSet::new());
         for (fate, states) in slice {
-            let edges =
-                states.iter().flat_map(|&state| self.buchi.edges_on(state, On::Event(letter)));
+            let edges = states.iter().flat_map(|&state| buchi.edges_on(state, On::Event(letter)));
             let new = edges.map(|edge| edge.1).filter(|&to| placed.insert(to as usize));
-            let (left, right): (Vec<_>, Vec<_>) = new.partition(|&to| self.buchi.is_final(to));
+            let (left, right): (Vec<_>, Vec<_>) = new.partition(|&to| buchi.is_final(to));
             let fates = match fate {
                 Fate::MayLast => [doomed, *fate],
                 Fate::Marked => [doomed; 2],
@@ -117,21 +116,20 @@ impl Follower for Rejecting<'_> {
         letter: Letter,
         budget: &mut Budget,
     ) -> Result<&[(Marks, State)], Limit> {
-        if !self.known.contains_key(&(from, letter)) {
-            let next = self.next(&self.slices[from as usize], letter);
+        self.known.after(from, letter, || {
+            let next = Self::next(self.buchi, &self.slices[from as usize], letter);
             let is_early = next.first().is_some_and(|set| set.0 == Fate::Early);
             let guessed = is_early
                 .then(|| Slice::from_iter(next.iter().map(|set| (Fate::MayLast, set.1.clone()))));
             let size: usize = next.iter().map(|set| 16 + set.1.len()).sum();
-            self.bytes += 100 + 8 * size;
+            self.bytes += 8 * size;
             budget.spend(size)?;
             let targets = [next].into_iter().chain(guessed).map(|slice| {
                 let is_unmet = slice.iter().any(|set| matches!(set.0, Fate::Early | Fate::Dying));
                 (Marks::from(is_unmet), self.slices.insert_full(slice).0 as State)
             });
-            self.known.insert((from, letter), targets.collect());
-        }
-        Ok(&self.known[&(from, letter)])
+            Ok(targets.collect())
+        })
     }
 
     fn accepts(&self, _: State, _: bool) -> bool {
@@ -139,6 +137,6 @@ impl Follower for Rejecting<'_> {
     }
 
     fn memory(&self) -> usize {
-        self.buchi.memory() + self.bytes
+        self.buchi.memory() + self.known.memory() + self.bytes
     }
 }

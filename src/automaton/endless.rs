@@ -3,13 +3,14 @@
 //! Exploring is breadth first, and looks for a fair cycle each time the graph has doubled. So a
 //! counterexample is short, and is found even where the states have no end.
 
+use std::collections::hash_map::Entry;
 use std::hash::Hash;
 
 use bit_set::BitSet;
 
 use super::cycles::{Lasso, Marks};
 use super::{Label, Nfa, State};
-use crate::base::{Budget, Letter, Limit, OrderedSet};
+use crate::base::{Budget, Letter, Limit, Map, OrderedSet};
 
 pub(crate) type Marked = (Label, Marks);
 
@@ -57,6 +58,28 @@ pub(crate) trait Follower {
     fn accepts(&self, state: State, may_end: bool) -> bool;
 
     fn memory(&self) -> usize;
+}
+
+/// The steps that a follower has worked out so far.
+#[derive(Default)]
+pub(crate) struct KnownSteps(Map<(State, Letter), Vec<(Marks, State)>>);
+
+impl KnownSteps {
+    pub fn after(
+        &mut self,
+        from: State,
+        letter: Letter,
+        work_out: impl FnOnce() -> Result<Vec<(Marks, State)>, Limit>,
+    ) -> Result<&[(Marks, State)], Limit> {
+        Ok(match self.0.entry((from, letter)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(entry) => entry.insert(work_out()?),
+        })
+    }
+
+    pub fn memory(&self) -> usize {
+        100 * self.0.len()
+    }
 }
 
 /// The paths of the first that the second accepts.

@@ -18,7 +18,7 @@ use std::hash::Hash;
 pub(crate) use complement::{Accepting, Rejecting};
 pub(crate) use cycles::{Cycles, Lasso, Marks, NOTHING_MET, ONCE};
 pub(crate) use endless::{
-    Endless, Exploration, Follower, MOST_CONDITIONS, Marked, Product, SILENT, Walked,
+    Endless, Exploration, Follower, KnownSteps, MOST_CONDITIONS, Marked, Product, SILENT, Walked,
 };
 pub(crate) use inclusion::{Antichain, Difference};
 pub(crate) use nfa::{Nfa, State};

@@ -4,8 +4,8 @@ use super::circuit::Input;
 use super::formula::Formula;
 use super::runtime::gate::Wire;
 use super::tableau::{Reading, State, Tableau};
-use crate::automaton::{self, Follower, MOST_CONDITIONS, Marks};
-use crate::base::{Budget, Letter, Limit, Map, OrderedSet};
+use crate::automaton::{self, Follower, KnownSteps, MOST_CONDITIONS, Marks};
+use crate::base::{Budget, Letter, Limit, OrderedSet};
 
 /// The conditions of a Büchi automaton, numbered as they are met with.
 #[derive(Default)]
@@ -25,14 +25,20 @@ pub(crate) struct Breaking<Read> {
     read: Read,
     states: OrderedSet<State>,
     conditions: Conditions,
-    known: Map<(automaton::State, Letter), Vec<(Marks, automaton::State)>>,
+    known: KnownSteps,
 }
 
 impl<Read: Fn(&[Input], Letter) -> Reading> Breaking<Read> {
     pub fn new(formula: &Formula, read: Read, budget: &mut Budget) -> Result<Self, Limit> {
         let (tableau, states) =
             (Tableau::new(formula, budget)?, OrderedSet::from_iter([State::Start]));
-        Ok(Self { tableau, read, states, conditions: Conditions::default(), known: Map::default() })
+        Ok(Self {
+            tableau,
+            read,
+            states,
+            conditions: Conditions::default(),
+            known: KnownSteps::default(),
+        })
     }
 }
 
@@ -47,21 +53,19 @@ impl<Read: Fn(&[Input], Letter) -> Reading> Follower for Breaking<Read> {
         letter: Letter,
         budget: &mut Budget,
     ) -> Result<&[(Marks, automaton::State)], Limit> {
-        let entry = match self.known.entry((from, letter)) {
-            std::collections::hash_map::Entry::Occupied(known) => return Ok(known.into_mut()),
-            std::collections::hash_map::Entry::Vacant(entry) => entry,
-        };
-        let (reading, mut targets) = ((self.read)(&self.tableau.inputs, letter), Vec::new());
-        for target in self.tableau.successors(&self.states[from as usize], &reading, budget)? {
-            let debts = if let State::Owing { debts, .. } = &target { &debts[..] } else { &[] };
-            let unmet =
-                debts.iter().filter_map(|debt| debt.puts_off(reading.1, self.tableau.gates()));
-            targets.push((
-                self.conditions.marks(unmet)?,
-                self.states.insert_full(target).0 as automaton::State,
-            ));
-        }
-        Ok(entry.insert(targets))
+        self.known.after(from, letter, || {
+            let (reading, mut targets) = ((self.read)(&self.tableau.inputs, letter), Vec::new());
+            for target in self.tableau.successors(&self.states[from as usize], &reading, budget)? {
+                let debts = if let State::Owing { debts, .. } = &target { &debts[..] } else { &[] };
+                let unmet =
+                    debts.iter().filter_map(|debt| debt.puts_off(reading.1, self.tableau.gates()));
+                targets.push((
+                    self.conditions.marks(unmet)?,
+                    self.states.insert_full(target).0 as automaton::State,
+                ));
+            }
+            Ok(targets)
+        })
     }
 
     fn accepts(&self, state: automaton::State, may_end: bool) -> bool {
@@ -71,6 +75,6 @@ impl<Read: Fn(&[Input], Letter) -> Reading> Follower for Breaking<Read> {
     }
 
     fn memory(&self) -> usize {
-        self.states.len() * (300 + 24 * self.tableau.gates().len()) + 100 * self.known.len()
+        self.states.len() * (300 + 24 * self.tableau.gates().len()) + self.known.memory()
     }
 }

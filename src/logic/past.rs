@@ -7,8 +7,8 @@ use super::runtime::engine::Engine;
 use super::runtime::gate::{Gate, Wire, open_gates};
 use super::runtime::window::Echoes;
 use super::tableau::Reading;
-use crate::automaton::{Follower, Marks, State};
-use crate::base::{Budget, Letter, Limit, Map, OrderedSet};
+use crate::automaton::{Follower, KnownSteps, Marks, State};
+use crate::base::{Budget, Letter, Limit, OrderedSet};
 
 /// The present is always at place 0, so that equal pasts are equal.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -69,7 +69,7 @@ pub(crate) struct Recalling<Read> {
     read: Read,
     /// Each with a bit for each formula, or with none if those have not begun.
     states: OrderedSet<(Option<Recollection>, Option<u32>)>,
-    known: Map<(State, Letter), Vec<(Marks, State)>>,
+    known: KnownSteps,
     /// The one formula is a `dc{ }`, whose stretch may begin at any step.
     pub may_begin_late: bool,
 }
@@ -89,7 +89,7 @@ impl<Read: Fn(&[Input], Letter) -> Reading> Recalling<Read> {
             roots,
             read,
             states: OrderedSet::from_iter([(None, None)]),
-            known: Map::default(),
+            known: KnownSteps::default(),
             may_begin_late: false,
         })
     }
@@ -110,7 +110,7 @@ impl<Read: Fn(&[Input], Letter) -> Reading> Follower for Recalling<Read> {
         letter: Letter,
         budget: &mut Budget,
     ) -> Result<&[(Marks, State)], Limit> {
-        if !self.known.contains_key(&(from, letter)) {
+        self.known.after(from, letter, || {
             let ((inputs, elapsed), (before, values)) =
                 ((self.read)(&self.inputs, letter), &self.states[from as usize]);
             let after = self.past.after(before.as_ref(), &inputs, elapsed, budget)?;
@@ -126,12 +126,8 @@ impl<Read: Fn(&[Input], Letter) -> Reading> Follower for Recalling<Read> {
                 .iter()
                 .rfold(0, |bits, &root| bits << 1 | u32::from(self.past.engine.value(root)));
             let targets = waiting.into_iter().chain([(Some(after), Some(values))]);
-            self.known.insert(
-                (from, letter),
-                targets.map(|target| (0, self.states.insert_full(target).0 as State)).collect(),
-            );
-        }
-        Ok(&self.known[&(from, letter)])
+            Ok(targets.map(|target| (0, self.states.insert_full(target).0 as State)).collect())
+        })
     }
 
     fn accepts(&self, _: State, may_end: bool) -> bool {
@@ -139,6 +135,6 @@ impl<Read: Fn(&[Input], Letter) -> Reading> Follower for Recalling<Read> {
     }
 
     fn memory(&self) -> usize {
-        self.states.len() * (200 + 24 * self.past.is_open.len()) + 100 * self.known.len()
+        self.states.len() * (200 + 24 * self.past.is_open.len()) + self.known.memory()
     }
 }
